@@ -1,18 +1,145 @@
-"""Runs work side by side, and leaves no thread behind.
+"""Runs work side by side, in order of arrival, on threads that exist only while there is work.
 
-Plain threads, because an executor refuses work once a program's main thread has returned.
+Not an executor, which keeps idle threads, holds up the exit, raises when the system has no thread
+to spare, and refuses work once a program's main thread has returned.
 """
 
-from collections import deque
+import mmap
+import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from contextvars import Context, copy_context
+from contextvars import copy_context
+from functools import partial
 from queue import SimpleQueue
-from threading import Thread
-from typing import TypeVar
+from typing import Any, Final, Generic, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+# Enough for 500 calls of 730 ms within a deadline of 5 s, with a round to spare.
+CALLS_AT_ONCE: Final = 128
+_NAME: Final = "anvil-jev"
+# Over the whole process. Past it, each `Workers` still gets one, since work can wait on other work.
+MOST_THREADS: Final = 2 * CALLS_AT_ONCE
+# Address space that must be free for a first thread, and for each further one. A thread reserves
+# its stack, and often 64 MiB for glibc's malloc. Under a cap, the program must be left some.
+_ROOM_FOR_FIRST: Final = 32 * 2**20
+_ROOM_FOR_MORE: Final = 128 * 2**20
+
+
+class Job(Generic[R]):
+    """A function, to be run in its maker's context. `on_done` must be quick, and never raise."""
+
+    def __init__(
+        self, function: Callable[[], R], on_done: "Callable[[Job[R]], object] | None" = None
+    ) -> None:
+        self._function = function
+        self._context = copy_context()
+        self._on_done = on_done
+        self._done = threading.Event()
+        self._value: R
+        self._error: BaseException | None = None
+        self._ending: threading.Thread | None = None
+
+    def run(self) -> None:
+        try:
+            self._value = self._context.run(self._function)
+        except BaseException as error:
+            self._error = error
+
+    def finish(self, ending: threading.Thread | None) -> None:
+        self._ending = ending
+        self._done.set()
+        if self._on_done:
+            self._on_done(self)
+
+    def wait(self, seconds: float) -> bool:
+        return self._done.wait(seconds)
+
+    def join(self) -> None:
+        """If this job is done and was its thread's last, see that thread end."""
+        if self._ending and self._ending is not threading.current_thread():
+            self._ending.join()
+
+    def result(self) -> R:
+        """Of a job that is done."""
+        self.join()
+        if self._error:
+            raise self._error
+        return self._value
+
+
+class Workers:
+    """Up to `most` threads: fewer where the system is short of them, and none while idle."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._lock = threading.Lock()
+        self._waiting: dict[Job[Any], None] = {}  # Oldest first.
+        self._threads: list[threading.Thread] = []
+        self._working = self._running = 0
+
+    def submit(self, *jobs: Job[Any]) -> bool:
+        """False, and no job is kept, when there is no thread to run them."""
+        with self._lock:
+            self._waiting.update(dict.fromkeys(jobs))
+            self._grow()
+            if not self._working:
+                self._waiting.clear()
+            return self._working > 0
+
+    def withdraw(self, job: Job[Any]) -> bool:
+        """True if the job was still waiting, and so will never run."""
+        with self._lock:
+            was_waiting = job in self._waiting
+            self._waiting.pop(job, None)
+            return was_waiting
+
+    def clear(self) -> None:
+        """Withdraw every job that is waiting."""
+        with self._lock:
+            self._waiting.clear()
+
+    def join(self) -> None:
+        for thread in self._threads:
+            thread.join()
+
+    def _grow(self) -> None:
+        while self._working < min(self._most, self._running + len(self._waiting)):
+            if self._working and _count_threads() >= MOST_THREADS:
+                return
+            thread = threading.Thread(target=self._work, name=_NAME, daemon=True)
+            try:
+                room = _ROOM_FOR_MORE if self._working else _ROOM_FOR_FIRST
+                mmap.mmap(-1, room, access=mmap.ACCESS_COPY).close()
+                thread.start()
+            except (OSError, RuntimeError, MemoryError):
+                return
+            self._working += 1
+            self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
+
+    def _work(self) -> None:
+        job = self._next(after_one=False)
+        while job:
+            job.run()
+            done, job = job, self._next(after_one=True)
+            done.finish(None if job else threading.current_thread())
+
+    def _next(self, *, after_one: bool) -> Job[Any] | None:
+        with self._lock:
+            self._running -= after_one
+            if not self._waiting:
+                self._working -= 1
+                return None
+            job = next(iter(self._waiting))
+            del self._waiting[job]
+            self._running += 1
+            # A thread that could not be had earlier may be by now.
+            self._grow()
+            return job
+
+
+def _count_threads() -> int:
+    return sum(thread.name == _NAME for thread in threading.enumerate())
 
 
 def in_parallel(
@@ -24,43 +151,23 @@ def in_parallel(
     on_interrupt: Callable[[], object] | None = None,
 ) -> list[R]:
     """The results in order. Both callbacks run on this thread; the first is given a count."""
-    waiting = deque(enumerate(items))
-    results: dict[int, R] = {}
-    endings: SimpleQueue[BaseException | None] = SimpleQueue()
-
-    def work(context: Context) -> None:
-        while True:
-            try:
-                index, item = waiting.popleft()
-            except IndexError:
-                return
-            try:
-                results[index] = context.run(function, item)
-                endings.put(None)
-            except BaseException as error:
-                endings.put(error)
-
-    threads: list[Thread] = []
+    finished: SimpleQueue[Job[R]] = SimpleQueue()
+    jobs = [Job(partial(function, item), finished.put) for item in items]
+    workers = Workers(most)
     try:
-        # A system that has no thread to spare gets fewer, or the work is done here.
-        with suppress(RuntimeError):
-            for _ in range(min(most, len(items))):
-                thread = Thread(target=work, args=(copy_context(),), name="anvil-jev")
-                thread.start()
-                threads.append(thread)
-        if not threads:
-            work(copy_context())
-        for count in range(1, len(items) + 1):
-            if error := endings.get():
-                raise error
+        has_threads = workers.submit(*jobs)
+        for count, job in enumerate(jobs, 1):
+            if not has_threads:
+                job.run()
+                job.finish(None)
+            finished.get().result()
             if on_finished:
                 on_finished(count)
     except BaseException:
-        waiting.clear()
+        workers.clear()
         if on_interrupt:
             on_interrupt()
         raise
     finally:
-        for thread in threads:
-            thread.join()
-    return [results[index] for index in range(len(items))]
+        workers.join()
+    return [job.result() for job in jobs]

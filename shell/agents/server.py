@@ -1,10 +1,15 @@
 """The stdio MCP server that a host starts and owns. It reads the settings anew for each event."""
 
+import ctypes
 import json
 import logging
+import platform
 import signal
+import threading
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Final
+from functools import partial
+from typing import Any, Final, TypeVar
 
 import anyio
 from mcp import types
@@ -14,6 +19,7 @@ from mcp.server.runner import serve_loop
 from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
+from returns.result import Result
 
 from core import __version__
 from core.catalog import GUARDS
@@ -23,11 +29,16 @@ from core.hosts.host import Host
 from core.hosts.replies import reply_to
 from core.hosts.rulings import Ruling
 from core.jsondata import Json
+from core.reasons import Refusal
 from shell.agents import judging, stdio
 from shell.agents.responder import Responder
 from shell.agents.standing import look
+from shell.awaiting import on_worker
 from shell.config_file import Config
 from shell.effects import Effects
+from shell.threads import Workers
+
+R = TypeVar("R")
 
 _JUDGE: Final = types.Tool(
     name=judge_tool.NAME,
@@ -36,7 +47,12 @@ _JUDGE: Final = types.Tool(
     # Without the first hint, Codex cancels the call wherever it cannot ask.
     annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=True),
 )
-_MOST_THREADS: Final = 64
+_BUSY: Final = "anvil-jev is too busy to take this call, and sent nothing. Try again."
+_MOST_AT_ONCE: Final = 64
+# With the time to answer, this is within a host's timeout, at which it would run the call.
+_QUEUE_SECONDS: Final = 8.0
+_STACK_BYTES: Final = 4 * 2**20
+_M_ARENA_MAX: Final = -8  # From glibc's malloc.h.
 
 
 def serve(host_name: str | None, config: Config, effects: Effects) -> None:
@@ -45,7 +61,18 @@ def serve(host_name: str | None, config: Config, effects: Effects) -> None:
     logging.disable()
     # As an exception, an interrupt would wait for the thread that is reading standard input.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    anyio.run(_serve, Tools(host_name, config, effects))
+    _make_threads_small()
+    tools = Tools(host_name, config, effects)
+    anyio.run(_serve, tools)
+    tools.finish()
+
+
+def _make_threads_small() -> None:
+    """By default a thread reserves up to 72 MiB of address space. This process is ours to tune."""
+    threading.stack_size(_STACK_BYTES)
+    # Only glibc gives threads arenas of their own, which gain little under the GIL.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 async def _serve(tools: "Tools") -> None:
@@ -66,16 +93,16 @@ class Tools:
         config: Config,
         effects: Effects,
         ask_seconds: float = wiring.ASK_SECONDS,
+        queue_seconds: float = _QUEUE_SECONDS,
     ) -> None:
         self._config, self._effects, self._ask_seconds = config, effects, ask_seconds
         self._responder = (
             Responder(host_name, config, effects, resident=True) if host_name else None
         )
         self._listed: bool | None = None
-        # Apart from the default threads, one of which reads standard input. A slow judge
-        # must not hold up a hook either, since the host would run the call at its timeout.
-        self._hook_threads = anyio.CapacityLimiter(_MOST_THREADS)
-        self._judge_threads = anyio.CapacityLimiter(_MOST_THREADS)
+        self._queue_seconds = queue_seconds
+        # Apart, since a slow judge must not hold up a hook.
+        self._hooks, self._judges = Workers(_MOST_AT_ONCE), Workers(_MOST_AT_ONCE)
 
     def server(self) -> Server[Any]:
         server: Server[Any] = Server(
@@ -87,6 +114,11 @@ class Tools:
         # The SDK's only middleware is tracing.
         server.middleware.clear()
         return server
+
+    def finish(self) -> None:
+        """Wait for the calls under way, each within its deadline, to reach the history."""
+        self._hooks.join()
+        self._judges.join()
 
     async def _list(self, _: ServerRequestContext[Any], __: object) -> types.ListToolsResult:
         self._listed = judging.is_offered(self._config)
@@ -102,10 +134,13 @@ class Tools:
             raise MCPError(code=types.INVALID_PARAMS, message="There is no tool of that name.")
         if mcp_calls.UNREAD in arguments:
             return _result(mcp_calls.FAULT.detail or "", is_error=True)
-        result = await anyio.to_thread.run_sync(
-            judging.judge, arguments, self._config, self._effects, limiter=self._judge_threads
-        )
-        return _result(result.text, is_error=result.is_error)
+        judge = partial(judging.judge, arguments, self._config, self._effects)
+        judged = await self._on(self._judges, judge)
+        result = judged.map(lambda each: _result(each.text, is_error=each.is_error))
+        return result.value_or(_result(_BUSY, is_error=True))
+
+    async def _on(self, workers: Workers, function: Callable[[], R]) -> Result[R, Refusal]:
+        return await on_worker(workers, function, start_within=self._queue_seconds)
 
     async def _hook(
         self, responder: Responder, fields: dict[str, Json], session: ServerSession
@@ -122,13 +157,12 @@ class Tools:
             event = events.unreadable(opening, mcp_calls.FAULT)
         else:
             event = events.from_fields(fields)
+        rule = partial(responder.rule, event, standing)
         try:
-            ruling = await anyio.to_thread.run_sync(
-                responder.rule, event, standing, limiter=self._hook_threads
-            )
-        except (RuntimeError, MemoryError):
-            # The system had no thread to spare.
-            ruling = responder.last_resort(event, standing)
+            ruled = (await self._on(self._hooks, rule)).value_or(None)
+        except MemoryError:
+            ruled = None
+        ruling = ruled or responder.last_resort(event, standing)
         if ruling.action == "ask" and not responder.host.asks:
             ruling = await self._ask(responder.host, event, ruling, session)
         reply = reply_to(responder.host, event, ruling)
@@ -141,10 +175,10 @@ class Tools:
         client = session.client_capabilities
         if client and client.elicitation:
             with suppress(Exception), anyio.move_on_after(self._ask_seconds):
-                question = await anyio.to_thread.run_sync(
-                    asking.question, host, event, ruling, limiter=self._hook_threads
+                question = await self._on(
+                    self._hooks, partial(asking.question, host, event, ruling)
                 )
-                answer = await session.elicit_form(question, asking.FORM)
+                answer = await session.elicit_form(question.unwrap(), asking.FORM)
                 return asking.settled(ruling, answer.action, answer.content)
         return ruling
 

@@ -1,15 +1,19 @@
 import asyncio
 import contextvars
 import inspect
+import os
+import signal
 import threading
 import time
+from contextlib import asynccontextmanager
 
 import pytest
 
 import shell
 from shell.testing import ScriptedProvider, Spies, enabling
+from shell.threads import CALLS_AT_ONCE
 from tests.support.changes import CHANGES, World, assert_dropped, in_flight
-from tests.support.resources import descriptors, needs_proc, our_threads
+from tests.support.resources import descriptors, needs_proc, our_threads, threads_limited_to
 from tests.support.samples import sample
 from tests.support.transport_calls import LONG, eventually
 
@@ -51,14 +55,96 @@ def test_while_off_it_ends_without_waiting_for_any_thread():
     assert (ended.value.value.status, spies.untouched) == ("disabled", True)
 
 
-def test_more_calls_than_the_loops_own_pool_holds_run_at_once():
-    together = threading.Barrier(48)
-    effects = in_flight(lambda: together.wait(LONG))
+@asynccontextmanager
+async def every_worker_busy():
+    release, entered = threading.Event(), []
+    effects = in_flight(lambda: (entered.append(1), release.wait(LONG)))
+    others = asyncio.gather(*(ask(effects) for _ in range(CALLS_AT_ONCE)))
+    await asyncio.sleep(0)
+    eventually(lambda: len(entered) == CALLS_AT_ONCE)
+    try:
+        yield
+    finally:
+        release.set()
+    assert all(annotation.used for annotation in await others)
 
+
+async def queued(call):
+    task = asyncio.ensure_future(call)
+    await asyncio.sleep(0)
+    return task
+
+
+def test_calls_past_the_bound_wait_without_a_thread_and_then_complete():
+    async def scenario():
+        async with every_worker_busy():
+            waiting = [await queued(ask(Spies().effects)) for _ in range(50)]
+            assert len(our_threads()) == CALLS_AT_ONCE
+        return await asyncio.gather(*waiting)
+
+    assert [annotation.used for annotation in asyncio.run(scenario())] == [True] * 50
+    eventually(lambda: not our_threads())
+
+
+def test_a_queued_call_ends_at_its_deadline_or_when_cancelled_and_never_runs():
+    spies, records, reads = Spies(hostile=True), [], []
+
+    def call(**options):
+        return ask(spies.effects, lambda: reads.append(1), observer=records.append, **options)
+
+    async def scenario():
+        async with every_worker_busy():
+            late = await call(timeout_seconds=0.05)
+            assert (late.reason, late.request_started) == ("timeout", False)
+            await cancel_once(lambda: True, await queued(call()))
+
+    asyncio.run(scenario())
+    assert [(each.reason, each.requests) for each in records] == [("timeout", 0), ("superseded", 0)]
+    assert (spies.untouched, reads) == (True, [])
+
+
+@pytest.mark.parametrize(("change", "reason"), CHANGES.items())
+def test_a_change_while_a_call_is_queued_stops_it_unread(tmp_path, monkeypatch, change, reason):
+    world, spies, reads = World(tmp_path, monkeypatch), Spies(hostile=True), []
+    release = threading.Event()
+
+    async def scenario():
+        with threads_limited_to(1):
+            first = await queued(ask(in_flight(lambda: release.wait(LONG))))
+            task = await queued(ask(spies.effects, lambda: reads.append(1), **world.arguments))
+            getattr(world, change)()
+            release.set()
+            await first
+            return await task
+
+    assert_dropped(asyncio.run(scenario()), reason, sent=False)
+    assert (spies.untouched, reads) == (True, [])
+
+
+@pytest.mark.parametrize(("most", "reason"), [(0, "transport_error"), (2, "validated")])
+def test_it_never_raises_for_want_of_a_thread(most, reason):
     async def many():
-        return await asyncio.gather(*(ask(effects) for _ in range(48)))
+        return await asyncio.gather(*(ask(Spies().effects) for _ in range(20)))
 
-    assert [annotation.used for annotation in asyncio.run(many())] == [True] * 48
+    with threads_limited_to(most):
+        outcomes = {(each.reason, each.request_started) for each in asyncio.run(many())}
+    assert outcomes == {(reason, most > 0)}
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has no fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_child_does_not_wait_for_its_parents_workers():
+    async def scenario():
+        async with every_worker_busy():
+            if pid := os.fork():
+                return os.waitpid(pid, 0)[1]
+            try:
+                signal.alarm(LONG)
+                os._exit(not asyncio.run(ask(Spies().effects, timeout_seconds=5)).used)
+            finally:
+                os._exit(2)
+
+    assert asyncio.run(scenario()) == 0
 
 
 def test_a_source_function_sees_the_callers_context():

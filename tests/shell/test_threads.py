@@ -1,10 +1,12 @@
 import subprocess
 import sys
 import threading
+from functools import partial
 
 import pytest
 
-from shell.threads import in_parallel
+from shell.threads import MOST_THREADS, Job, Workers, in_parallel
+from tests.support.resources import our_threads, threads_limited_to
 
 
 def test_items_run_together_up_to_the_bound_and_come_back_in_order():
@@ -32,6 +34,42 @@ def test_an_error_starts_nothing_more_and_leaves_no_thread():
         in_parallel(fail_first, range(9), 1, on_interrupt=told.set)
     assert len(started) <= 2
     assert threading.active_count() == before
+
+
+@pytest.mark.parametrize("most", [0, 1])
+def test_short_of_threads_the_work_is_still_done(most):
+    with threads_limited_to(most):
+        assert in_parallel(str, range(5)) == list("01234")
+
+
+def test_jobs_run_in_order_of_arrival_but_for_one_that_is_withdrawn():
+    workers, release, ran = Workers(1), threading.Event(), []
+    jobs = [Job(partial(ran.append, number)) for number in range(4)]
+    for job in (Job(release.wait), *jobs):
+        assert workers.submit(job)
+    assert workers.withdraw(jobs[1])
+    release.set()
+    workers.join()
+    assert (ran, workers.withdraw(jobs[0]), our_threads()) == ([0, 2, 3], False, [])
+
+
+def test_past_the_bound_of_the_process_each_set_of_workers_gets_one_thread():
+    release, sets = threading.Event(), [Workers(MOST_THREADS) for _ in range(3)]
+    for workers in sets:
+        workers.submit(*(Job(release.wait) for _ in range(MOST_THREADS)))
+    count = len(our_threads())
+    release.set()
+    for workers in sets:
+        workers.join()
+    assert count == MOST_THREADS + 2
+
+
+def test_a_job_that_hangs_does_not_hold_the_exit():
+    script = (
+        "import threading; from shell.threads import Job, Workers;"
+        "assert Workers(1).submit(Job(threading.Event().wait))"
+    )
+    subprocess.run([sys.executable, "-c", script], timeout=30, check=True)
 
 
 @pytest.mark.parametrize(

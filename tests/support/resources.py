@@ -2,6 +2,7 @@
 
 import os
 import threading
+from contextlib import contextmanager
 
 import pytest
 
@@ -14,3 +15,18 @@ def our_threads():
 
 def descriptors():
     return len(os.listdir("/proc/self/fd"))
+
+
+@contextmanager
+def threads_limited_to(most):
+    """As a system that lets us have only `most` threads."""
+    start = threading.Thread.start
+
+    def limited(thread):
+        if thread.name.startswith("anvil-jev") and len(our_threads()) >= most:
+            raise RuntimeError("can't start new thread")
+        start(thread)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(threading.Thread, "start", limited)
+        yield

@@ -32,14 +32,15 @@ from tests.support.hooking import (
     shell_call,
     templated,
 )
+from tests.support.resources import threads_limited_to
 
 QUESTION = {"state": "It started.", "questions": {"up": {"type": "noul", "instructions": "Up?"}}}
 STOP, GO_ON = asking.FORM["properties"]["decision"]["enum"]
 
 
-def talk(host, provider, conversation, ask_seconds=30, **client):
+def talk(host, provider, conversation, ask_seconds=30, queue_seconds=30, **client):
     async def main():
-        server = Tools(host, None, Spies(provider).effects, ask_seconds).server()
+        server = Tools(host, None, Spies(provider).effects, ask_seconds, queue_seconds).server()
         async with (
             create_client_server_memory_streams() as (ours, its),
             anyio.create_task_group() as tasks,
@@ -129,6 +130,51 @@ def test_events_are_handled_at_once():
 
     talk(CODEX, provider, conversation)
     assert replies == [{}] * 45
+
+
+def test_an_event_that_waits_too_long_is_stopped_before_the_host_would_run_it():
+    configure("tool_guard")
+    release, decisions = threading.Event(), []
+
+    async def conversation(session):
+        async def one():
+            decisions.append(decision(await hooked(session, CLAUDE)))
+            release.set()
+
+        async with anyio.create_task_group() as tasks:
+            for _ in range(65):
+                tasks.start_soon(one)
+
+    talk(CLAUDE, alarmed(during=lambda: release.wait(30)), conversation, queue_seconds=0.5)
+    assert decisions == ["ask"] + [None] * 64
+
+
+def test_with_no_thread_to_be_had_every_call_is_answered():
+    configure("tool_guard", "judge")
+
+    async def conversation(session):
+        return await hooked(session, CLAUDE), await session.call_tool("jev_judge", QUESTION)
+
+    with threads_limited_to(0):
+        reply, judged = talk(CLAUDE, alarmed(), conversation)
+    assert (decision(reply), judged.is_error) == ("ask", True)
+
+
+def test_under_an_address_cap_the_real_process_judges_50_events_at_once(sealed):
+    settings = configure("tool_guard", timeout_seconds=30, tool_guard={"on_failure": "block"})
+    sealed.behave(think_ms=300)
+    frames = (CAPTURED[CLAUDE] / "mcp_tool-wire.jsonl").read_text().replace("hookcheck", "hook")
+    _, initialize, initialized, _, call, *_ = frames.splitlines()
+    calls = [json.loads(call.replace("m_deny", f"m{n}")) | {"id": 100 + n} for n in range(50)]
+    command = [EXECUTABLE, "mcp", "--host", CLAUDE, "--config", settings]
+    pipes = dict.fromkeys(["stdin", "stdout"], subprocess.PIPE)
+    with sealed.popen(["prlimit", f"--as={10**9}", *command], text=True, **pipes) as server:
+        print(initialize, initialized, sep="\n", file=server.stdin, flush=True)
+        server.stdout.readline()
+        print(*map(json.dumps, calls), sep="\n", file=server.stdin, flush=True)
+        replies = [json.loads(server.stdout.readline()) for _ in calls]
+    assert [reply["result"]["content"][0]["text"] for reply in replies] == [""] * 50
+    assert (len(sealed.requests), server.returncode) == (50, 0)
 
 
 @pytest.mark.parametrize(

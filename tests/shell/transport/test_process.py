@@ -61,3 +61,29 @@ def test_the_sealed_command_has_only_loopback_and_none_of_our_environment(sealed
     command = [sys.executable, "-m", "tests.support.sealed", sys.executable, "-c", script]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (7, "127.0.0.1 None [] []\n")
+
+
+def test_under_an_address_cap_a_burst_has_enough_threads_and_leaves_the_program_room(sealed):
+    script = """
+import asyncio, resource
+resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
+release = threading.Event()
+def source():
+    release.wait()
+    return {"claim": "It is ready.", "observation": "It started."}
+async def burst():
+    jev["timeout_seconds"] = 25
+    on = dict(config={"llm_allow_api": True, "jev": jev}, allow_export=True)
+    calls = asyncio.gather(*(shell.run_async("evidence_triage", source, **on) for _ in range(500)))
+    await asyncio.sleep(0)
+    print(threading.active_count() - 1, len(bytes(2**25)))
+    release.set()
+    print(*{each.reason for each in await calls})
+asyncio.run(burst())
+"""
+    # glibc's limit on two cores. Each arena reserves 64 MiB.
+    sealed.env["MALLOC_ARENA_MAX"] = "16"
+    threads, _, *reasons = python(sealed, script)
+    # Five rounds of 730 ms fit the default deadline.
+    assert 5 * int(threads) >= 500
+    assert reasons == ["validated"]
