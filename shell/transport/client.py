@@ -51,16 +51,16 @@ class _Process:
         self._trust = Trust()
 
     def send(self, route: _Route, request: bytes, deadline: Deadline) -> Exchange:
-        connection, reusable = None, False
-        self.pool.enter(route, deadline)
-        try:
-            connection = self.pool.take(route) or self._open(route, deadline)
-            exchange, reusable = connection.exchange(request, deadline)
-            return exchange
-        finally:
-            self.pool.leave(route, connection if reusable else None)
-            if connection and not reusable:
-                connection.close()
+        with self.pool.place(route, deadline):
+            connection, reusable = self.pool.take(route) or self._open(route, deadline), False
+            try:
+                exchange, reusable = connection.exchange(request, deadline)
+                return exchange
+            finally:
+                if reusable:
+                    self.pool.keep(route, connection)
+                else:
+                    connection.close()
 
     def _open(self, route: _Route, deadline: Deadline) -> "Connection":
         host, port = route.proxy or (HOST, PORT)

@@ -1,19 +1,21 @@
 """A connection has one user at a time, serves only its own route, and is bounded in number."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from threading import Condition, Lock
 from typing import TYPE_CHECKING, Final
 
 from msgspec import Struct
 
 from shell.deadline import Clock, Deadline
+from shell.threads import CALLS_AT_ONCE
 from shell.transport.waiting import wait_until
 
 if TYPE_CHECKING:
     from shell.transport.connection import Connection
 
 # In use on each route, so that a stuck route starves no other; and idle, over all routes.
-MOST_CONNECTIONS: Final = 64
+MOST_CONNECTIONS: Final = CALLS_AT_ONCE
 IDLE_SECONDS: Final = 30.0
 
 
@@ -27,22 +29,29 @@ class Pool:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._lock = Lock()
-        self._freed = Condition(self._lock)
-        self._in_use: dict[Hashable, int] = {}
+        # Each route's callers, in order of arrival. The first `MOST_CONNECTIONS` have a place.
+        self._callers: dict[Hashable, list[Condition]] = {}
         self._idle: list[_Idle] = []  # Oldest first.
 
-    def enter(self, route: Hashable, deadline: Deadline) -> None:
-        """Take one of the route's places, waiting if need be. `leave` must follow."""
+    @contextmanager
+    def place(self, route: Hashable, deadline: Deadline) -> Iterator[None]:
+        """Hold one of the route's places, after every caller who came earlier has had one."""
+        turn = Condition(self._lock)
         with self._lock:
-            if self._claim(route):
-                return
-        wait_until(lambda: self._claim(route), self._freed, deadline)
-
-    def _claim(self, route: Hashable) -> bool:
-        count = self._in_use.get(route, 0)
-        if count < MOST_CONNECTIONS:
-            self._in_use[route] = count + 1
-        return count < MOST_CONNECTIONS
+            callers = self._callers.setdefault(route, [])
+            callers.append(turn)
+            must_wait = len(callers) > MOST_CONNECTIONS
+        try:
+            if must_wait:
+                wait_until(lambda: turn in callers[:MOST_CONNECTIONS], turn, deadline)
+            yield
+        finally:
+            with self._lock:
+                callers.remove(turn)
+                if len(callers) >= MOST_CONNECTIONS:
+                    callers[MOST_CONNECTIONS - 1].notify()
+                elif not callers:
+                    del self._callers[route]
 
     def take(self, route: Hashable) -> "Connection | None":
         """The route's newest idle connection that is still open and has nothing to be read."""
@@ -62,16 +71,11 @@ class Pool:
                     return idle.pop(index).connection
         return None
 
-    def leave(self, route: Hashable, kept: "Connection | None") -> None:
+    def keep(self, route: Hashable, connection: "Connection") -> None:
         with self._lock:
-            if kept is not None:
-                self._idle.append(_Idle(route, kept, self._clock()))
-                if len(self._idle) > MOST_CONNECTIONS:
-                    self._idle.pop(0).connection.close()
-            if others := self._in_use.pop(route) - 1:
-                self._in_use[route] = others
-            if others == MOST_CONNECTIONS - 1:
-                self._freed.notify_all()
+            self._idle.append(_Idle(route, connection, self._clock()))
+            if len(self._idle) > MOST_CONNECTIONS:
+                self._idle.pop(0).connection.close()
 
     def close(self) -> None:
         with self._lock:

@@ -2,6 +2,7 @@
 
 import datetime
 import socket
+import threading
 import time
 
 import pytest
@@ -12,7 +13,7 @@ from shell.effects import Effects
 from shell.resolver import resolve
 from tests.support.loopback import LoopbackServer
 from tests.support.standin import HOST, StandIn, authority
-from tests.support.transport_calls import KEY, SENTINEL, SHORT, ask, at_once, outcome, swap
+from tests.support.transport_calls import KEY, LONG, SENTINEL, SHORT, ask, at_once, outcome, swap
 
 PROXY = "http://proxy.test:3128"
 
@@ -50,6 +51,33 @@ def test_a_hung_lookup_costs_one_thread_and_starves_no_other_resolver(effects, h
         outcomes = at_once(lambda _: outcome(ask(stuck, seconds=SHORT)), 8)
         assert set(outcomes) == {("timeout", False)}
     assert len(hung.calls) == 1
+    assert ask(effects).used
+
+
+def test_a_lookup_that_came_too_late_serves_later_calls_while_lookups_are_slow(standin, effects):
+    answers, lookups = threading.Semaphore(0), []
+
+    def slow(host, port):
+        lookups.append(threading.current_thread())
+        answers.acquire(timeout=LONG)
+        return [standin.address]
+
+    effects = swap(effects, resolver=slow)
+    assert outcome(ask(effects, seconds=SHORT)) == ("timeout", False)
+    answers.release()
+    lookups[0].join()
+    for _ in range(2):
+        assert ask(effects, seconds=2).used
+        effects.transport.close()
+    answers.release()
+    lookups[1].join()
+    assert len(lookups) == 2
+
+
+def test_a_quick_lookup_wins_over_the_one_before(standin, effects, refusing):
+    found = [[standin.address], [refusing]]
+    effects = swap(effects, resolver=lambda *_: found.pop())
+    assert ask(effects).reason == "connect_failed"
     assert ask(effects).used
 
 

@@ -3,13 +3,16 @@
 import os
 import signal
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import pytest
 
+from shell.deadline import Deadline
 from shell.transport import HttpsTransport
-from shell.transport.pool import MOST_CONNECTIONS
+from shell.transport.pool import MOST_CONNECTIONS, Pool
 from tests.support.standin import Behaviour
 from tests.support.transport_calls import LONG, SHORT, ask, at_once, eventually, outcome, swap
 
@@ -136,6 +139,39 @@ def test_callers_past_the_bound_wait_their_turn_within_their_deadline(standin, e
         release.set()
         assert all(results)
     assert standin.connections == MOST_CONNECTIONS + 1
+
+
+def test_a_freed_place_goes_to_the_longest_waiter_and_never_to_a_newcomer():
+    pool, served, release = Pool(time.time), [], threading.Event()
+    waiting = threading.Semaphore(0)
+
+    class Watched(Deadline):
+        """Consulted only by a caller who has to wait."""
+
+        def remaining(self):
+            waiting.release()
+            return LONG
+
+    def wait_in_line(number):
+        with pool.place("route", Watched(LONG, time.monotonic)):
+            served.append(number)
+            release.wait(LONG)
+
+    def take(seconds):
+        return pool.place("route", Deadline(seconds, time.monotonic))
+
+    with ThreadPoolExecutor(8) as threads, ExitStack() as held:
+        for _ in range(MOST_CONNECTIONS - 1):
+            held.enter_context(take(0))
+        with take(0):
+            for number in range(8):
+                threads.submit(wait_in_line, number)
+                assert waiting.acquire(timeout=LONG)
+        with pytest.raises(TimeoutError), take(0):
+            release.set()
+        release.set()
+        eventually(lambda: len(served) == 8)
+    assert served == list(range(8))
 
 
 @pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="descriptors are counted in /proc")
