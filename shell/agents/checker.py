@@ -4,12 +4,14 @@ There is a verdict from each in time, whatever happens, because a host that gets
 """
 
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Final
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 from returns.result import Failure
 
 from core.annotation import blank
@@ -17,6 +19,7 @@ from core.catalog import CATALOG
 from core.guards.verdict import Verdict
 from core.jsondata import Json
 from core.reasons import Refusal
+from core.record import Record
 from core.settings import JevSettings
 from shell.admission import Call
 from shell.agents.standing import standing_intent
@@ -25,7 +28,9 @@ from shell.cli.options import keep_in_history
 from shell.config_file import Config
 from shell.deadline import Cancellation, Deadline
 from shell.effects import Effects
+from shell.observing import report
 from shell.sources import Deferred
+from shell.threads import Job, Workers
 
 AT_ONCE: Final = 16
 BROKEN: Final = Refusal("invalid_input", "anvil-jev met an error of its own on this event.")
@@ -41,6 +46,26 @@ class Task(Struct, frozen=True):
     situation: Situation
 
 
+class _Slot:
+    """Holds a task's one verdict: the guard's own if it comes in time, and otherwise none."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._verdict: Verdict | None = None
+        self._taken = False
+
+    def put(self, verdict: Verdict) -> bool:
+        """False when it is too late."""
+        with self._lock:
+            self._verdict = verdict
+            return not self._taken
+
+    def take(self) -> Verdict | None:
+        with self._lock:
+            self._taken = True
+            return self._verdict
+
+
 class Checker(Struct, frozen=True):
     config: Config
     effects: Effects
@@ -53,38 +78,26 @@ class Checker(Struct, frozen=True):
         """A verdict for each task, in order."""
         if not tasks:
             return []
-        finished: dict[int, Verdict] = {}
-        abandoned, done = Cancellation(), threading.Event()
-
-        def check(deadline: Deadline | None, index: int) -> None:
-            # A traceback could put the judged text in the host's log. The verdict tells the user.
-            with suppress(Exception):
-                if not abandoned.cancelled:
-                    finished[index] = self._check(tasks[index], deadline, abandoned)
-
-        def work() -> None:
-            with suppress(BaseException):
-                if len(tasks) == 1:
-                    check(None, 0)
-                else:
-                    from shell.threads import in_parallel
-
-                    shared = self._deadline_for(tasks, jev)
-                    in_parallel(partial(check, shared), range(len(tasks)), AT_ONCE)
-            done.set()
-
-        why = BROKEN
-        with self.closing.waking(abandoned.cancel), suppress(RuntimeError, KeyboardInterrupt):
-            # A daemon, as are the threads that it starts, so that overdue work holds up no exit.
-            threading.Thread(target=work, daemon=True).start()
-            if not done.wait(self.seconds):
+        abandoned, workers = Cancellation(), Workers(AT_ONCE)
+        shared = self._deadline_for(tasks, jev) if len(tasks) > 1 else None
+        slots = [_Slot() for _ in tasks]
+        jobs = [
+            Job(partial(self._check, task, slot, shared, abandoned))
+            for task, slot in zip(tasks, slots, strict=True)
+        ]
+        why, under_way = BROKEN, jobs
+        with self.closing.waking(abandoned.cancel), suppress(KeyboardInterrupt):
+            if not workers.submit(*jobs):
+                under_way = []
+            elif not _finish_within(jobs, self.seconds):
                 why = _OVERDUE
-        verdicts = [finished.get(index) for index in range(len(tasks))]
-        if not done.is_set():
-            abandoned.cancel()
-            done.wait(_RECORDING_SECONDS)
+        verdicts = [slot.take() for slot in slots]
+        abandoned.cancel()
+        _finish_within(under_way, _RECORDING_SECONDS)
+        # A host that is shutting down is given no verdict, so there is none to record.
+        fall_back = _failure_policy if self.closing.cancelled else without_judging
         return [
-            verdict or without_judging(task.guard, jev, why)
+            verdict or fall_back(task.guard, jev, why)
             for verdict, task in zip(verdicts, tasks, strict=True)
         ]
 
@@ -92,18 +105,42 @@ class Checker(Struct, frozen=True):
         longest = (CATALOG[task.guard].longest_seconds for task in tasks)
         return Deadline(min(jev.timeout_seconds, *longest), self.effects.clock)
 
-    def _check(self, task: Task, deadline: Deadline | None, abandoned: Cancellation) -> Verdict:
+    def _check(
+        self, task: Task, slot: _Slot, deadline: Deadline | None, abandoned: Cancellation
+    ) -> None:
+        """An exception stays in its job: a traceback could put the text in the host's log."""
+        if abandoned.cancelled:
+            return
         source = task.source
         if isinstance(source, Refusal):
             source = Deferred(partial(Failure, source))
         seconds = deadline.remaining() if deadline else None
         intent = standing_intent(task.guard)
         call = Call(intent, self.config, seconds, effects=self.effects, cancellation=abandoned)
-        return check_call(call, source, task.situation, keep_in_history)
+        records: list[Record] = []
+        in_time = slot.put(check_call(call, source, task.situation, records.append))
+        for record in records:
+            if in_time:
+                keep_in_history(record)
+            elif record.requests:
+                # The host was given another verdict, but these requests did leave.
+                keep_in_history(replace(record, decision=None))
+
+
+def _finish_within(jobs: Sequence[Job[None]], seconds: float) -> bool:
+    ends_at = time.monotonic() + seconds
+    return all(job.wait(ends_at - time.monotonic()) for job in jobs)
 
 
 def without_judging(guard: str, jev: JevSettings, why: Refusal) -> Verdict:
-    """The failure policy's verdict, as for a failure that the content caused."""
+    """The verdict for a guard that gave none, once it is in the history."""
+    verdict = _failure_policy(guard, jev, why)
+    report(keep_in_history, verdict)
+    return verdict
+
+
+def _failure_policy(guard: str, jev: JevSettings, why: Refusal) -> Verdict:
+    """As for a failure that the content caused."""
     from core.guards.case import Case
     from core.guards.decision import decide
 
