@@ -44,11 +44,20 @@ class Annotation(WireAnnotation, frozen=True, kw_only=True):
     """The wire form, and what only the process that made the call knows."""
 
     detail: str = ""
+    remedy: str = ""
     masked: Mapping[str, int] = {}
     bytes_sent: int = 0
     cached: bool = False
     reading: Reading | None = None
     witness: Witness | None = None
+    # Ties the record that is made before sending to the one that completes it.
+    call_id: str | None = None
+    # Whether every text of the input left as it was, so that its digest can reveal no secret.
+    sent_whole: bool = False
+
+    @property
+    def refusal(self) -> Refusal:
+        return Refusal(self.reason, self.detail, self.remedy)
 
     @property
     def attribution(self) -> str:
@@ -69,7 +78,7 @@ class Annotation(WireAnnotation, frozen=True, kw_only=True):
         """The cause of the reason and what to do about it. Empty when completed."""
         from core.notices import hint
 
-        return hint(Refusal(self.reason, self.detail), self.capability)
+        return hint(self.refusal, self.capability)
 
     def refused(self, refusal: Refusal) -> "Annotation":
         """This call without its advice. What was sent and billed still stands."""
@@ -78,6 +87,7 @@ class Annotation(WireAnnotation, frozen=True, kw_only=True):
             status=STATUS_OF[refusal.reason],
             reason=refusal.reason,
             detail=refusal.detail,
+            remedy=refusal.remedy,
             used=False,
             answers={},
             reading=None,

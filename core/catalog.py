@@ -7,6 +7,8 @@ from typing import Final, Literal
 
 from msgspec import Struct
 
+from core import limits
+
 # Leaves half a second of a guard's four for start-up and the verdict.
 _GUARD_SECONDS = 3.5
 
@@ -16,10 +18,11 @@ class Entry(Struct, frozen=True):
     sends: str
     kind: Literal["question", "guard"] = "question"
     longest_seconds: float = 60.0
+    input_bytes: int = limits.INPUT_BYTES
 
 
-def _guard(purpose: str, sends: str) -> Entry:
-    return Entry(purpose, sends, "guard", _GUARD_SECONDS)
+def _guard(purpose: str, sends: str, input_bytes: int = limits.INPUT_BYTES) -> Entry:
+    return Entry(purpose, sends, "guard", _GUARD_SECONDS, input_bytes)
 
 
 CATALOG: Final[dict[str, Entry]] = {
@@ -63,6 +66,7 @@ CATALOG: Final[dict[str, Entry]] = {
     "tool_guard": _guard(
         "Is an agent's command, write or edit dangerous?",
         "the working directory and the command, or the path and content, of each guarded tool call",
+        limits.TOOL_CALL_BYTES,
     ),
     "reply_review": _guard(
         "Does an agent's reply hold a secret?",
@@ -85,3 +89,7 @@ CATALOG: Final[dict[str, Entry]] = {
 GUARDS: Final = tuple(name for name, entry in CATALOG.items() if entry.kind == "guard")
 # An agent host has no flag to pass, so these can hold standing consent.
 STANDING: Final = (*GUARDS, "judge")
+
+
+def input_limit(capability: str | None) -> int:
+    return CATALOG[capability].input_bytes if capability else limits.INPUT_BYTES

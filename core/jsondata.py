@@ -19,9 +19,8 @@ from core.reasons import Refusal
 Json: TypeAlias = "bool | int | float | str | list[Json] | dict[str, Json] | None"
 
 _TOO_DEEP = Refusal("input_too_large", f"The input is nested more than {limits.NESTING} deep.")
-_TOO_LONG = Refusal(
-    "input_too_large", f"The input is over the limit of {limits.size_name(limits.INPUT_BYTES)}."
-)
+# However much text a value may hold, walking more parts than this would be slow.
+_MOST_PARTS = 512 * limits.KIB
 # Python will not print a longer integer, so it could not be digested.
 _LARGEST_INTEGER = 10**4000
 _ONLY_TEXT = frozenset({str})
@@ -81,10 +80,15 @@ def _nests_too_deep(text: str) -> bool:
     return any(depth > limits.NESTING for depth in accumulate(steps))
 
 
-def snapshot(value: object) -> Result[Json, Refusal]:
+def too_large(limit: int) -> Refusal:
+    detail = f"The input is over the input limit of {limits.size_name(limit)}."
+    return Refusal("input_too_large", detail)
+
+
+def snapshot(value: object, limit: int = limits.INPUT_BYTES) -> Result[Json, Refusal]:
     """Copy a caller's value, so that what is checked is what is sent, and refuse any non-JSON."""
     try:
-        return Success(_Copier().copy_all((value,), 1)[0])
+        return Success(_Copier(limit).copy_all((value,), 1)[0])
     except _RefusedError as error:
         return Failure(error.refusal)
 
@@ -101,23 +105,24 @@ def is_same(value: Any, copy: Any) -> bool:
 class _Copier:
     """Spends a size budget as it goes, so that a huge or self-sharing value fails at once."""
 
-    __slots__ = ("_budget",)
+    __slots__ = ("_budget", "_limit", "_part_cost")
 
-    def __init__(self) -> None:
-        self._budget = limits.INPUT_BYTES
+    def __init__(self, limit: int) -> None:
+        self._budget = self._limit = limit
+        self._part_cost = limit // _MOST_PARTS
 
     def copy_all(self, values: Iterable[object], depth: int) -> list[Any]:
         copies: list[Json] = []
         for value in values:
             if isinstance(value, str):
-                self._budget -= len(value) + 2
+                self._budget -= len(value) + self._part_cost
                 # A subclass could print or compare as something it is not.
                 copies.append(value if type(value) is str else str.__str__(value))
             else:
-                self._budget -= 2
+                self._budget -= self._part_cost
                 copies.append(self._copy_other(value, depth))
             if self._budget < 0:
-                raise _RefusedError(_TOO_LONG)
+                raise _RefusedError(too_large(self._limit))
         return copies
 
     def _copy_other(self, value: object, depth: int) -> Json:

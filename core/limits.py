@@ -7,6 +7,8 @@ KIB: Final = 1024
 REQUEST_BYTES: Final = 32 * KIB
 REPLY_BYTES: Final = 256 * KIB
 INPUT_BYTES: Final = 1024 * KIB
+# A tool call is read this far, so that the path of a large write is still known.
+TOOL_CALL_BYTES: Final = 8 * 1024 * KIB
 SETTINGS_BYTES: Final = 1024 * KIB
 ENVELOPE_BYTES: Final = 64 * KIB
 KEY_BYTES: Final = 4 * KIB

@@ -85,7 +85,7 @@ _EXPLANATIONS: Mapping[Reason, tuple[str, str]] = {
     "rate_limited": ("The provider's rate limit was reached.", "Wait a little. " + _RETRY),
     "request_rejected": (
         "The provider refused the request.",
-        "Shorten the input, or pin a model that exists with `anvil-jev set model jev-N.N.N`.",
+        "Shorten or simplify the input, and check it with `anvil-jev preview {name} --input FILE`.",
     ),
     "provider_error": ("The provider failed.", _RETRY),
     "policy_changed": (
@@ -137,8 +137,8 @@ def cause(refusal: Refusal) -> str:
 
 
 def remedy(refusal: Refusal, capability: str | None) -> str:
-    if refusal.reason == "disabled" and refusal.detail:
-        return "Remove that override to use Jev: `anvil-jev enable` does not lift it."
+    if refusal.remedy:
+        return refusal.remedy
     longest = CATALOG[capability].longest_seconds if capability in CATALOG else math.inf
     if refusal.reason == "timeout" and longest < JevSettings().timeout_seconds:
         return f"{capability} waits at most {longest:g} s. {_DIAGNOSE}"

@@ -1,10 +1,11 @@
 """Validates, masks and encodes one input. A plan is everything that a call could send."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 from msgspec import Struct
 from returns.result import Failure, Result, Success
 
@@ -37,9 +38,24 @@ class Plan(Struct, frozen=True):
     masked: Mapping[str, int] = {}
     read: Callable[[Answers], Reading] | None = None
     case: "Case | None" = None
+    value: Json = None
+
+    def sends_whole(self) -> bool:
+        """Whether nothing of the input was masked, withheld or left out."""
+        sent = b"".join(request.body for request in self.requests.value_or(()))
+        return bool(sent) and not self.masked and all(each in sent for each in _leaves(self.value))
 
     def __repr__(self) -> str:
         return f"Plan({self.requests!r})"
+
+
+def _leaves(value: Json) -> Iterator[bytes]:
+    """Each text and number in `value`, as a request would spell it."""
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    else:
+        yield msgspec.json.encode(value)
 
 
 @cache
@@ -67,6 +83,7 @@ def plan_question(name: str, value: Json, model: str) -> Plan:
         input_digest,
         prompt.unwrap().masked,
         read=partial(capability.read, given.unwrap()),
+        value=value,
     )
 
 
@@ -81,9 +98,8 @@ def plan_guard(name: str, value: Json, jev: JevSettings, around: "Surroundings")
     if isinstance(given, Failure):
         return Plan(given, input_digest)
     case = guard.frame(given.unwrap(), getattr(jev, name), around)
-    return Plan(
-        case.prompts.bind(partial(_encode, jev.model)), input_digest, case.masked, case=case
-    )
+    requests = case.prompts.bind(partial(_encode, jev.model))
+    return Plan(requests, input_digest, case.masked, case=case, value=value)
 
 
 def _encode(model: str, prompts: tuple[Prompt, ...]) -> Result[tuple[Request, ...], Refusal]:

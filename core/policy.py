@@ -17,6 +17,22 @@ Mode = Literal[
 ]
 
 _SEAL = object()
+_OFF_FOR_THIS_CALL = Refusal(
+    "disabled",
+    "Jev was turned off for this call.",
+    "Leave out --no-jev (in Python, disabled=True) to use it.",
+)
+
+
+class OffSwitch(Struct, frozen=True):
+    """Something that turns Jev off whatever the settings say, and how to turn it back on."""
+
+    name: str
+    remedy: str
+
+    @property
+    def refusal(self) -> Refusal:
+        return Refusal("disabled", f"{self.name} turns Jev off.", self.remedy)
 
 
 class Intent(Struct, frozen=True):
@@ -49,13 +65,12 @@ def intend(
 
 
 def authorize(
-    configured: Result[Settings, Refusal], intent: Intent, override: str | None
+    configured: Result[Settings, Refusal], intent: Intent, override: OffSwitch | None
 ) -> Result[Grant, Refusal]:
-    """`override` names the machine-wide off switch in force, if there is one."""
     if override:
-        return Failure(Refusal("disabled", f"{override} turns Jev off."))
+        return Failure(override.refusal)
     if intent.disabled:
-        return Failure(Refusal("disabled", "Jev was turned off for this call."))
+        return Failure(_OFF_FOR_THIS_CALL)
     return configured.bind(lambda settings: _pass_gates(settings, intent))
 
 

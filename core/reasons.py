@@ -62,3 +62,5 @@ class Refusal(Struct, frozen=True):
 
     reason: Reason
     detail: str = ""
+    # What to do, where the reason's usual remedy would mislead.
+    remedy: str = ""

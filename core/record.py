@@ -1,12 +1,13 @@
 """What is kept of a call, for history and observers: closed codes, numbers and digests, no text."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from core.annotation import Annotation
-from core.guards.verdict import Action, Basis, Verdict
+from core.guards.verdict import STRICTNESS, Action, Basis, Verdict
 from core.notices import masked_summary
 from core.reasons import Reason, Status
 
@@ -40,11 +41,14 @@ class Record(Struct, frozen=True, kw_only=True):
     input_tokens: int
     output_tokens: int
     elapsed_ms: int
+    # None unless the input was sent whole: a digest confirms a guess at whatever was kept back.
     input_digest: str | None
     rubric_digest: str | None
     abstained: bool
     cached: bool
     decision: Decision | None = None
+    # False from just before a request leaves until its call ends, and for good after a crash.
+    finished: bool = True
 
 
 class Entry(Struct, frozen=True):
@@ -57,13 +61,19 @@ class Entry(Struct, frozen=True):
 
 def record_of(result: Annotation | Verdict, at: float) -> Record:
     """A verdict must have an annotation. The record shares nothing that could alter the result."""
-    parts: Sequence[Annotation]
-    if isinstance(result, Verdict):
-        parts = result.annotations
-        decision = Decision(result.action, result.observed, result.basis, dict(result.figures))
-    else:
-        parts, decision = (result,), None
+    if isinstance(result, Annotation):
+        return _record((result,), None, at)
+    decision = Decision(result.action, result.observed, result.basis, dict(result.figures))
+    return _record(result.annotations, decision, at)
+
+
+def unfinished_record(parts: Sequence[Annotation], at: float) -> Record:
+    return replace(_record(parts, None, at), finished=False)
+
+
+def _record(parts: Sequence[Annotation], decision: Decision | None, at: float) -> Record:
     outcome = next((part for part in parts if not part.used), parts[0])
+    has_left_whole = outcome.sent_whole and (outcome.request_started or outcome.cached)
     return Record(
         at=at,
         capability=outcome.capability,
@@ -76,7 +86,7 @@ def record_of(result: Annotation | Verdict, at: float) -> Record:
         input_tokens=sum(part.usage.get("input_tokens", 0) for part in parts),
         output_tokens=sum(part.usage.get("output_tokens", 0) for part in parts),
         elapsed_ms=max(part.elapsed_ms for part in parts),
-        input_digest=outcome.input_digest,
+        input_digest=outcome.input_digest if has_left_whole else None,
         rubric_digest=outcome.rubric_digest,
         abstained=outcome.reading is not None and outcome.reading.abstained,
         cached=all(part.cached for part in parts),
@@ -94,11 +104,24 @@ def describe(entry: Entry) -> str:
 def outcome_of(record: Record) -> str:
     """A guard's verdict, or else how the call ended."""
     decision = record.decision
+    if not record.finished:
+        return "unfinished"
     if decision is None or decision.basis == "off":
         return "abstained" if record.abstained else record.status
     if decision.action != decision.observed:
         return f"would {decision.observed}"
-    return "not flagged" if decision.action == "none" and decision.figures else decision.action
+    if decision.action == "none" and record.status == "completed":
+        return "not flagged"
+    return decision.action
+
+
+def tone_of(record: Record) -> Literal["good", "caution", "bad"]:
+    """Good is for an answer that came, was kept and flagged nothing."""
+    decision = record.decision
+    if decision and STRICTNESS[decision.action] > STRICTNESS["warn"]:
+        return "bad"
+    flagged = decision is not None and decision.observed != "none"
+    return "caution" if flagged or record.status != "completed" else "good"
 
 
 def traffic_of(record: Record) -> str:
@@ -113,7 +136,7 @@ def notes_on(entry: Entry) -> list[str]:
     figures = decision.figures.items() if decision else ()
     notes = (
         decision and _DECIDED_BY.get(decision.basis),
-        record.status != "completed" and record.reason,
+        record.status != "completed" and record.finished and record.reason,
         ", ".join(f"{name} {value:.2f}" for name, value in figures),
         record.masked and f"masked {masked_summary(record.masked)}",
         entry.dismissed and "dismissed",

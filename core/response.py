@@ -14,19 +14,12 @@ from core.exchange import Reply
 from core.jsondata import Json
 from core.questions import Choice, Noul, Question, Score
 from core.reasons import Reason, Refusal
+from core.rejections import refusal_for
 from core.request import Request
 
 # The provider rounds to a 0.01 grid. The tail is there because 1 - 0.98 exceeds 0.02 in floats.
 _ROUNDING = 0.02 + 1e-9
 _MOST_TOKENS = 2**40
-
-_STATUS_REASONS: Mapping[int, Reason] = {
-    **dict.fromkeys(range(300, 400), "redirect_rejected"),
-    **dict.fromkeys((400, 413, 422), "request_rejected"),
-    **dict.fromkeys((401, 403), "authentication_failed"),
-    402: "payment_required",
-    429: "rate_limited",
-}
 
 
 class Response(Struct, frozen=True):
@@ -47,7 +40,7 @@ def read_reply(reply: Reply, request: Request) -> Response:
     usage: Usage = {}
     try:
         if reply.status != 200:
-            return Response(Failure(_refusal_for_status(reply)))
+            return Response(Failure(refusal_for(reply, request.body)))
         document = _document(reply.body)
         usage = _usage(document.get("usage"))
         if not isinstance(document.get("model"), str):
@@ -65,14 +58,6 @@ def read_answers(given: Json, questions: Mapping[str, Question]) -> Result[Answe
         return Success({name: _answer(by_id[name], asked) for name, asked in questions.items()})
     except _RefusedError as error:
         return Failure(Refusal(error.reason))
-
-
-def _refusal_for_status(reply: Reply) -> Refusal:
-    reason = _STATUS_REASONS.get(reply.status, "provider_error")
-    # The API refuses a key in JSON. The firewall in front of it refuses text with a web page.
-    if reply.status == 403 and isinstance(_parse(reply.body), Failure):
-        reason = "content_rejected"
-    return Refusal(reason, f"The status was HTTP {reply.status:d}.")
 
 
 def _parse(body: bytes) -> Result[Json, Refusal]:

@@ -12,6 +12,7 @@ import msgspec
 from returns.result import Failure, Result, Success
 
 from core.catalog import CATALOG, STANDING
+from core.hosts.tool_names import fault_in
 from core.printable import printable
 from core.reasons import Refusal
 from core.settings import Settings, invalid, parse_settings
@@ -55,6 +56,11 @@ def enable(
     return _known(names).bind(lambda _: parse_settings(values)).bind(changes)
 
 
+def as_disabled(values: Mapping[str, Any]) -> Mapping[str, Any]:
+    jev = values.get("jev")
+    return {**values, "jev": {**jev, "enabled": False}} if isinstance(jev, Mapping) else values
+
+
 def disable(values: Mapping[str, Any], names: Sequence[str]) -> Result[Changes, Refusal]:
     """Looks at no other setting, so that it works when they are invalid."""
     jev = values.get("jev")
@@ -90,11 +96,18 @@ def assign(
         return invalid("A value may hold no line break, control character or invalid Unicode.")
     if not text and (_holds(values, path) or _holds(msgspec.to_builtins(Settings()), path)):
         return Success({path: None})
+    if path[-1] == "tools" and (faults := _tool_faults(text)):
+        return invalid(faults[0])
     attempts = [(value, parse_settings(_nested(path, value))) for value in _readings(text)]
     for value, checked in attempts:
         if not isinstance(checked, Failure):
             return Success({path: value})
     return Failure(attempts[0][1].failure())
+
+
+def _tool_faults(text: str) -> list[str]:
+    names = next((each for each in _readings(text) if isinstance(each, list)), [])
+    return [fault for name in names if isinstance(name, str) and (fault := fault_in(name))]
 
 
 def _holds(table: object, path: Sequence[str]) -> bool:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import shell
 from core.policy import authorize, intend
 from core.settings import parse_settings
+from shell.overrides import VARIABLE
 from shell.testing import Spies, enabling
 from tests.support.cli import cli
 from tests.support.samples import SAMPLES, sample
@@ -120,7 +121,7 @@ def test_each_mode_waives_only_its_own_gates(mode):
             disabled=not gates.not_disabled,
             mode=mode,
         )
-        result = authorize(parse_settings(config), intent, None if gates.no_override else "OFF")
+        result = authorize(parse_settings(config), intent, None if gates.no_override else VARIABLE)
         reason = "validated" if result.value_or(None) else result.failure().reason
         assert reason == gates._replace(**waived).reason, (gates, standing)
 

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from returns.result import Success
 
+from core import switches
 from shell import config_editor
 
 TOP = ["theme = 'dark' # mine", "llm_allow_api = false", "editor.tabs = 4"]
@@ -29,8 +30,8 @@ LAYOUTS = st.one_of(
     st.tuples(some(TOP), some(TABLES + OTHERS)),
 ).map(lambda parts: "\n".join(parts[0] + parts[1]))
 EDITS = {
-    "enable": lambda path: config_editor.enable(
-        path, ["judge"], allow_api=True, allow_export=False
+    "enable": lambda path: config_editor.edit(
+        path, lambda values: switches.enable(values, ["judge"], allow_api=True, allow_export=False)
     ),
     "disable": lambda path: config_editor.disable(path, []),
     "show": lambda path: config_editor.assign(path, "prose_check.show", "all"),

@@ -50,13 +50,15 @@ def run_call(call: Call, source: object, observer: Observer | None = None) -> An
     return observed(observer, ask(admitted.unwrap(), source, observer))
 
 
-def ask(admission: Admission, source: object, on_interrupt: Observer | None = None) -> Annotation:
+def ask(admission: Admission, source: object, observer: Observer | None = None) -> Annotation:
+    """The caller reports the result. `observer` hears only of a request that may never have one."""
     # Rubrics, masking and hashing are loaded only once a call is authorized.
     from shell.pipeline import Passage
 
-    passage = Passage(admission, source)
+    passage = Passage(admission, source, observer)
     try:
         return passage.ask()
-    finally:
-        for annotation in passage.interrupted:
-            observed(on_interrupt, annotation)
+    except KeyboardInterrupt:
+        for annotation in passage.in_flight:
+            observed(observer, annotation)
+        raise

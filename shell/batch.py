@@ -19,8 +19,8 @@ from core.jsondata import with_valid_unicode
 from core.policy import intend
 from core.reasons import Reason, Refusal
 from core.request import digest_input
-from shell.admission import Admission
-from shell.asking import run_call
+from shell.admission import Admission, admit
+from shell.asking import ask
 from shell.config_file import Loaded
 from shell.deadline import Cancellation
 from shell.observing import Observer, observed
@@ -47,7 +47,7 @@ def run_batch(
     progress: Progress | None,
 ) -> Audit | Annotation:
     """An annotation alone when the source could not be read or held no valid items."""
-    passage = Passage(admission, source)
+    passage = Passage(admission, source, observer)
     selected = passage.content.bind(select)
     if isinstance(selected, Failure):
         return observed(observer, passage.refuse(selected.failure()))
@@ -115,7 +115,12 @@ class _Batch:
     def _ask(self, numbered: tuple[int, Item]) -> None:
         index, item = numbered
         intent = intend(item.capability, allow_export=self._call.intent.allow_export)
-        annotation = self.asked[index] = run_call(replace(self._call, intent=intent), item.input)
+        admitted = admit(replace(self._call, intent=intent))
+        if isinstance(admitted, Failure):
+            annotation = admitted.failure().annotation
+        else:
+            annotation = ask(admitted.unwrap(), item.input, self._passage.observer)
+        self.asked[index] = annotation
         if noticed := _DRIFT_SHOWN_BY.get(annotation.reason):
             self.drift(noticed)
 

@@ -31,7 +31,6 @@ STORE: Final = Store(
     Layout(
         folder=locations.cache_folder,
         name="answers.sqlite3",
-        version=1,
         schema=_SCHEMA,
         damaged_kept=0,
     )

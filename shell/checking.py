@@ -7,10 +7,13 @@ from core.catalog import GUARDS
 from core.guards import inactive
 from core.guards.verdict import Verdict
 from core.policy import intend
+from shell import config_file
 from shell.admission import Admission, Call, Generation, Rejection, admit
 from shell.config_file import Config
 from shell.effects import REAL, Effects
 from shell.observing import Observer, report
+
+_UNSELECTED = "The guard's `tools` setting leaves this tool out."
 
 
 class Situation(Struct, frozen=True, kw_only=True):
@@ -49,35 +52,54 @@ def check(
 def check_call(
     call: Call, source: object, situation: Situation, observer: Observer | None = None
 ) -> Verdict:
-    admitted = admit(call)
-    if isinstance(admitted, Failure):
-        verdict = _unadmitted(call.intent.capability, admitted.failure())
-    else:
-        verdict = _judge(admitted.unwrap(), source, situation, observer)
-    # An answer that a switch-off voided had still left the machine.
-    if any(
-        each.requested and (verdict.basis != "off" or each.request_started)
-        for each in verdict.annotations
-    ):
-        report(observer, verdict)
+    verdict = judge_call(call, source, situation, observer)
+    report_verdict(observer, verdict)
     return verdict
 
 
-def _unadmitted(name: str | None, rejection: Rejection) -> Verdict:
-    annotation = rejection.annotation
+def judge_call(
+    call: Call, source: object, situation: Situation, observer: Observer | None
+) -> Verdict:
+    """The caller reports it. `observer` hears only of a request that may never get a verdict."""
+    admitted = admit(call)
+    if isinstance(admitted, Failure):
+        return _judge_locally(call, admitted.failure(), source, situation)
+    return _judge(admitted.unwrap(), source, situation, observer)
+
+
+def report_verdict(observer: Observer | None, verdict: Verdict) -> None:
+    # A guard that was switched off meanwhile may still have sent.
+    if any(verdict.basis != "off" or each.call_id for each in verdict.annotations):
+        report(observer, verdict)
+
+
+def _judge_locally(
+    call: Call, rejection: Rejection, source: object, situation: Situation
+) -> Verdict:
+    """A guard that may send nothing still has its local rules, masking and failure policy."""
+    name, annotation = call.intent.capability, rejection.annotation
     if annotation.status == "disabled":
         return inactive.off(name, annotation)
-    if name is None or rejection.settings is None:
+    settings = rejection.settings or config_file.salvaged(call.config)
+    if name is None or name not in settings.jev.capabilities:
         return inactive.misconfigured(name, annotation)
-
+    if not settings.jev.enabled:
+        return inactive.off(name, annotation)
     from core.guards.case import Case
     from core.guards.decision import decide
+    from shell.planning import plan_locally
 
-    return decide(name, rejection.settings.jev, Case(), [annotation])
+    plan = plan_locally(
+        name, source, settings, situation.project, unwatched_input=situation.unwatched_input
+    )
+    case = plan.case or Case()
+    if not case.guarded:
+        return inactive.off(name, why=_UNSELECTED)
+    return decide(name, settings.jev, case, [annotation], situation.repeats)
 
 
 def _judge(
-    admission: Admission, source: object, situation: Situation, on_interrupt: Observer | None
+    admission: Admission, source: object, situation: Situation, observer: Observer | None
 ) -> Verdict:
     from core.guards.case import Case
     from core.guards.decision import decide
@@ -85,16 +107,17 @@ def _judge(
 
     name, jev = admission.grant.capability, admission.grant.settings.jev
     assert name is not None
-    passage = Passage(admission, source)
+    passage = Passage(admission, source, observer)
     plan = passage.plan(situation.project, unwatched_input=situation.unwatched_input)
     case = plan.case or Case()
     if not case.guarded:
-        return inactive.off(name, why="The guard's `tools` setting leaves this tool out.")
+        return inactive.off(name, why=_UNSELECTED)
     try:
         annotations = passage.send(plan, use_cache=jev.cache)
-    finally:
-        if passage.interrupted:
-            report(on_interrupt, decide(name, jev, case, passage.interrupted))
+    except KeyboardInterrupt:
+        if passage.in_flight:
+            report(observer, decide(name, jev, case, passage.in_flight))
+        raise
     if any(annotation.reason == "policy_changed" for annotation in annotations):
         now = admit(admission.call)
         if isinstance(now, Failure) and now.failure().annotation.status == "disabled":

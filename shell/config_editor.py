@@ -26,6 +26,8 @@ from shell.files import read_regular
 
 class WriteFailure(Struct, frozen=True):
     detail: str
+    # Whether `detail` says it all, and is not about the settings file.
+    whole: bool = False
 
 
 Edited: TypeAlias = Result[None, Refusal | WriteFailure]
@@ -37,15 +39,6 @@ _SWITCH = (
     rb"(?m)^([ \t]*(?:\[jev\].*\n(?:(?![ \t]*\[).*\n)*?[ \t]*|jev\.)enabled[ \t]*=[ \t]*)"
     rb"(?:true|false)\b"
 )
-
-
-def enable(path: str, names: Sequence[str], *, allow_api: bool, allow_export: bool) -> Edited:
-    return edit(
-        path,
-        lambda values: switches.enable(
-            values, names, allow_api=allow_api, allow_export=allow_export
-        ),
-    )
 
 
 def disable(path: str, names: Sequence[str]) -> Edited:

@@ -42,6 +42,24 @@ def load(config: Config) -> Loaded:
         return Loaded(invalid("Reading them raised an exception."))
 
 
+def salvaged(config: Config) -> Settings:
+    """What can still be read of invalid settings, for the guards' local rules."""
+    from core.salvage import readable_toml, salvage
+
+    try:
+        if not (config is None or isinstance(config, (str, os.PathLike))):
+            return salvage(config() if callable(config) else config)
+        path = path_of(config)
+        text = read_regular(path, limits.SETTINGS_BYTES).data.decode(errors="replace")
+        if is_anvils(path):
+            import yaml
+
+            return replace(salvage(yaml.safe_load(text)), file=path)
+        return replace(salvage(readable_toml(text)), file=path)
+    except Exception:
+        return Settings()
+
+
 def _load_dict(config: dict[str, Any]) -> Loaded:
     """Each call loads it three times, and recognising it is quicker than parsing it."""
     try:

@@ -4,6 +4,8 @@ from _thread import allocate_lock
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from core.reasons import Refusal
+
 Clock = Callable[[], float]
 
 
@@ -38,11 +40,18 @@ class Cancellation:
 
 
 class Deadline:
-    __slots__ = ("_clock", "_ends_at", "cancellation")
+    """A transport calls `before_sending` once it is connected, and sends nothing if refused."""
+
+    __slots__ = ("_clock", "_ends_at", "before_sending", "cancellation")
 
     def __init__(
-        self, seconds: float, clock: Clock, cancellation: Cancellation | None = None
+        self,
+        seconds: float,
+        clock: Clock,
+        cancellation: Cancellation | None = None,
+        before_sending: Callable[[], Refusal | None] = lambda: None,
     ) -> None:
+        self.before_sending = before_sending
         self._clock = clock
         self._ends_at = clock() + seconds
         self.cancellation = cancellation

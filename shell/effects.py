@@ -8,6 +8,7 @@ from msgspec import Struct
 from returns.result import Result
 
 from core.answers import Answers
+from core.catalog import input_limit
 from core.exchange import Exchange
 from core.key import ApiKey
 from core.policy import Grant
@@ -72,7 +73,7 @@ def _read_key(grant: Grant) -> Result[ApiKey, Refusal]:
 def _read_source(grant: Grant, path: str) -> Result[bytes, Refusal]:
     import shell.sources
 
-    return shell.sources.read_source(path, grant.settings)
+    return shell.sources.read_source(path, grant.settings, input_limit(grant.capability))
 
 
 def _resolve(host: str, port: int) -> Sequence[Address]:

@@ -1,5 +1,6 @@
 """The user's record of calls: bounded, free of text, and never in the way of a result.
 
+A request is recorded before it leaves, and the same row is completed when its call ends.
 A record that finds the store locked does not wait for it. It is left beside the store in a file
 of its own, and the next process to get the lock takes it in.
 """
@@ -30,22 +31,39 @@ _SCHEMA = (
         capability TEXT,
         is_verdict INTEGER NOT NULL,
         dismissed INTEGER NOT NULL DEFAULT 0,
-        waited_as TEXT,
+        call_id TEXT,
         record TEXT NOT NULL
     )""",
-    # A waiting file is deleted only after its row is committed, so it can be offered twice.
-    "CREATE UNIQUE INDEX taken_in ON calls (waited_as) WHERE waited_as IS NOT NULL",
+    "CREATE UNIQUE INDEX taken_in ON calls (call_id) WHERE call_id IS NOT NULL",
 )
+# Format 1 kept the digest of an input that was masked or withheld, which confirms a guess at it.
+_FROM_FORMAT_1 = (
+    "PRAGMA secure_delete = ON",
+    "ALTER TABLE calls RENAME COLUMN waited_as TO call_id",
+    """UPDATE calls SET record = json_set(record, '$.input_digest', NULL)
+    WHERE CASE WHEN json_valid(record) THEN
+        json_extract(record, '$.masked') != '{}'
+        OR json_extract(record, '$.requests') + json_extract(record, '$.cached') = 0
+        OR json_extract(record, '$.decision.basis') = 'local'
+        OR capability = 'completion_check'
+    END""",
+)
+# A waiting file is deleted only after its row is committed, so it can be offered twice, or late.
+_SAVE = """INSERT INTO calls (capability, is_verdict, call_id, record) VALUES (?, ?, ?, ?)
+    ON CONFLICT (call_id) WHERE call_id IS NOT NULL
+    DO UPDATE SET is_verdict = excluded.is_verdict, record = excluded.record WHERE ?"""
 STORE: Final = Store(
     Layout(
         folder=locations.state_folder,
         name="history.sqlite3",
-        version=1,
         schema=_SCHEMA,
+        upgrades=(_FROM_FORMAT_1,),
         damaged_kept=2,
     )
 )
 _WAITING = "waiting-"
+# An empty file, which even a full disk has room for. It lasts until a record is kept again.
+_LOSING = "history-not-recording"
 _SELECT = "SELECT id, dismissed, record FROM calls"
 _PAGE_ROWS = 2_000
 _LARGEST_ID = 2**63 - 1
@@ -55,11 +73,27 @@ _ABANDONED_SECONDS = 60
 _Row = tuple[int, int, bytes]
 
 
-def append(record: Record) -> None:
-    """Never raises."""
-    written = _write(record, HURRIED_SECONDS)
-    if isinstance(written, Failure) and written.failure().kind == "busy":
-        _leave_waiting(record)
+def append(record: Record, call_id: str | None = None) -> Result[object, Trouble]:
+    """Add a row, or complete the one of that call. A failure means that the record is lost."""
+
+    def wait_if_busy(trouble: Trouble) -> Result[object, Trouble]:
+        is_waiting = trouble.kind == "busy" and _leave_waiting(record, call_id)
+        return Success(None) if is_waiting else Failure(trouble)
+
+    return _write(record, call_id, HURRIED_SECONDS).lash(wait_if_busy)
+
+
+def is_losing_records() -> bool:
+    return bool(STORE.beside(_LOSING))
+
+
+def is_first_to_tell() -> bool:
+    """False if some process has already told the user that records are being lost."""
+    try:
+        create_private(os.path.join(locations.state_folder(), _LOSING))
+    except OSError as error:
+        return not isinstance(error, FileExistsError)
+    return True
 
 
 def recent(count: int, *, guards_only: bool = False) -> list[Entry]:
@@ -81,7 +115,7 @@ def scan(
     It reads a page at a time, so memory stays flat and no writer is held up.
     """
     if STORE.beside(_WAITING):
-        _write(None, PATIENT_SECONDS)
+        _write(None, None, PATIENT_SECONDS)
     spoilt, highest = 0, _LARGEST_ID
     while count > 0:
         page = _select(highest, min(count, _PAGE_ROWS), capability, guards_only)
@@ -130,14 +164,18 @@ def _decode(row: _Row) -> Entry | None:
         return None
 
 
-def _write(record: Record | None, patience: float) -> Result[list[str], Trouble]:
+def _write(record: Record | None, call_id: str | None, patience: float) -> Result[object, Trouble]:
     """Store the records that are waiting, and then this one."""
 
     def insert_all(connection: Connection) -> list[str]:
-        taken = [path for path in STORE.beside(_WAITING) if _take_in(connection, path)]
+        spent = [
+            path
+            for path in STORE.beside((_WAITING, _LOSING))
+            if path.endswith(_LOSING) or _take_in(connection, path)
+        ]
         if record is not None:
-            _insert(connection, record, None)
-        return taken
+            _insert(connection, record, call_id)
+        return spent
 
     written = STORE.write(insert_all, patience)
     for path in written.value_or(()):
@@ -146,24 +184,24 @@ def _write(record: Record | None, patience: float) -> Result[list[str], Trouble]
     return written
 
 
-def _insert(connection: Connection, record: Record, waited_as: str | None) -> None:
+def _insert(connection: Connection, record: Record, call_id: str | None) -> None:
     text = msgspec.json.encode(record).decode()
-    inserted = connection.execute(
-        "INSERT OR IGNORE INTO calls (capability, is_verdict, waited_as, record) VALUES (?,?,?,?)",
-        (record.capability, record.decision is not None, waited_as, text),
+    is_verdict = record.decision is not None
+    connection.execute(_SAVE, (record.capability, is_verdict, call_id, text, record.finished))
+    connection.execute(
+        "DELETE FROM calls WHERE id <= (SELECT max(id) FROM calls) - ?", (MOST_ROWS,)
     )
-    number = inserted.lastrowid or 0
-    if inserted.rowcount and number > MOST_ROWS:
-        connection.execute("DELETE FROM calls WHERE id <= ?", (number - MOST_ROWS,))
 
 
-def _leave_waiting(record: Record) -> None:
-    name = f"{_WAITING}{time.time_ns()}-{os.urandom(4).hex()}.json"
-    if len(STORE.beside(_WAITING)) < MOST_WAITING:
-        with suppress(OSError):
-            create_private(
-                os.path.join(locations.state_folder(), name), msgspec.json.encode(record)
-            )
+def _leave_waiting(record: Record, call_id: str | None) -> bool:
+    name = f"{_WAITING}{time.time_ns()}-{call_id or os.urandom(8).hex()}.json"
+    if len(STORE.beside(_WAITING)) >= MOST_WAITING:
+        return False
+    try:
+        create_private(os.path.join(locations.state_folder(), name), msgspec.json.encode(record))
+    except OSError:
+        return False
+    return True
 
 
 def _take_in(connection: Connection, path: str) -> bool:
@@ -177,5 +215,5 @@ def _take_in(connection: Connection, path: str) -> bool:
     except ValueError:
         # It is still being written, unless its writer was killed.
         return time.time() - contents.status.st_mtime > _ABANDONED_SECONDS
-    _insert(connection, record, os.path.basename(path))
+    _insert(connection, record, path.removesuffix(".json").rpartition("-")[2])
     return True

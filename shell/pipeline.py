@@ -3,6 +3,7 @@
 read source -> plan -> read key -> authorize again -> send -> validate -> still current?
 """
 
+import os
 from functools import partial
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from returns.result import Failure, Result
 
 from core import freshness
 from core.annotation import Annotation, blank
+from core.catalog import input_limit
 from core.exchange import Exchange
 from core.jsondata import is_same
 from core.key import ApiKey
@@ -20,6 +22,8 @@ from core.response import Response, read_reply
 from shell import planning, sources
 from shell.admission import Admission
 from shell.deadline import Deadline
+from shell.effects import AnswerCache
+from shell.observing import Observer, report_sending
 from shell.sources import Content
 
 _KEY_IN_BODY = Refusal("sensitive_source", "The input holds the TypeSafe API key.")
@@ -28,21 +32,24 @@ _KEY_IN_BODY = Refusal("sensitive_source", "The input holds the TypeSafe API key
 class Passage:
     """An admitted call on its way through, which reads its source when it is made."""
 
-    __slots__ = ("_source", "admission", "content", "interrupted")
+    __slots__ = ("_source", "admission", "content", "in_flight", "observer")
 
-    def __init__(self, admission: Admission, source: object) -> None:
+    def __init__(
+        self, admission: Admission, source: object, observer: Observer | None = None
+    ) -> None:
         self.admission = admission
+        self.observer = observer
         self._source = source
         self.content = self._fetch()
         if isinstance(source, sources.Deferred):
             # The program that fills a pipe may be slow, and its time is not the call's.
             self.admission = replace(admission, began=admission.call.effects.clock())
-        # What may have left, if Ctrl-C ended the call before it had an annotation.
-        self.interrupted: list[Annotation] = []
+        # What may have left, should the call end before it has an annotation.
+        self.in_flight: list[Annotation] = []
 
     def _fetch(self) -> Result[Content, Refusal]:
         read_file = partial(self.admission.call.effects.sources, self.admission.grant)
-        return sources.fetch(self._source, read_file)
+        return sources.fetch(self._source, read_file, input_limit(self.admission.grant.capability))
 
     def drift(self) -> Refusal | None:
         """Why an answer would now be stale. A revoked call's source is not read again."""
@@ -59,7 +66,7 @@ class Passage:
     def plan(self, project: str | None = None, *, unwatched_input: bool = False) -> Plan:
         grant = self.admission.grant
         assert grant.capability is not None, "a batch is admitted again for each item"
-        value = self.content.bind(sources.as_json)
+        value = self.content.bind(partial(sources.as_json, limit=input_limit(grant.capability)))
         return planning.plan(
             grant.capability, value, grant.settings, project, unwatched_input=unwatched_input
         )
@@ -81,7 +88,9 @@ class Passage:
         call, grant = admission.call, admission.grant
         # A guard's time starts here, or text that is slow to mask could pass as an outage.
         spent = 0.0 if plan.case else call.effects.clock() - admission.began
-        deadline = Deadline(admission.seconds - spent, call.effects.clock, call.cancellation)
+        deadline = Deadline(
+            admission.seconds - spent, call.effects.clock, call.cancellation, admission.drift
+        )
         base = replace(
             blank(grant.settings.jev.model, grant.capability, requested=True),
             input_digest=plan.input_digest,
@@ -107,23 +116,24 @@ class Passage:
         if refusal:
             return [annotation.refused(refusal) for annotation in unsent]
 
-        send_one = partial(self._send_one, plan, key.unwrap(), deadline, use_cache)
-        parts = list(zip(requests, unsent, strict=True))
-        try:
-            if len(parts) == 1:
-                sent = [send_one(*parts[0])]
-            else:
-                from shell.threads import in_parallel
+        if self.observer:
+            marks = {"call_id": os.urandom(8).hex(), "sent_whole": plan.sends_whole()}
+            unsent = [replace(annotation, **marks) for annotation in unsent]
+        cache = self.admission.call.effects.cache if use_cache else None
+        parts = [
+            (request, _from_cache(cache, request, annotation))
+            for request, annotation in zip(requests, unsent, strict=True)
+        ]
+        if self.observer and not all(annotation.cached for _, annotation in parts):
+            self.in_flight = [_as_in_flight(*part) for part in parts]
+            report_sending(self.observer, self.in_flight)
+        send_one = partial(self._send_one, plan, key.unwrap(), deadline, cache)
+        if len(parts) == 1:
+            sent = [send_one(*parts[0])]
+        else:
+            from shell.threads import in_parallel
 
-                sent = in_parallel(lambda part: send_one(*part), parts)
-        except KeyboardInterrupt:
-            self.interrupted = [
-                replace(each, request_started=True, bytes_sent=len(request.body)).refused(
-                    freshness.SUPERSEDED
-                )
-                for request, each in parts
-            ]
-            raise
+            sent = in_parallel(lambda part: send_one(*part), parts)
         refusal = self.drift()
         return [annotation.refused(refusal) for annotation in sent] if refusal else sent
 
@@ -142,13 +152,12 @@ class Passage:
         plan: Plan,
         key: ApiKey,
         deadline: Deadline,
-        use_cache: bool,
+        cache: AnswerCache | None,
         request: Request,
         annotation: Annotation,
     ) -> Annotation:
-        cache = self.admission.call.effects.cache if use_cache else None
-        if cache and (remembered := cache.get(request)):
-            return replace(annotation, cached=True).completed(remembered, None)
+        if annotation.cached:
+            return annotation
         exchange = self._exchange(key, request, deadline)
         if isinstance(exchange.reply, Failure):
             response = Response(exchange.reply)
@@ -178,3 +187,15 @@ class Passage:
         except Exception:
             # Only a replaced transport raises. It may have sent, and egress is never denied.
             return Exchange(True, Failure(Refusal("transport_error")))
+
+
+def _from_cache(cache: AnswerCache | None, request: Request, unsent: Annotation) -> Annotation:
+    answers = cache.get(request) if cache else None
+    return replace(unsent, cached=True).completed(answers, None) if answers else unsent
+
+
+def _as_in_flight(request: Request, annotation: Annotation) -> Annotation:
+    if annotation.cached:
+        return annotation
+    started = replace(annotation, request_started=True, bytes_sent=len(request.body))
+    return started.refused(freshness.SUPERSEDED)

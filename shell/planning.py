@@ -2,11 +2,12 @@
 
 from returns.result import Failure, Result
 
-from core.catalog import CATALOG
+from core.catalog import CATALOG, input_limit
 from core.jsondata import Json
 from core.plan import Plan, plan_guard, plan_question
 from core.reasons import Refusal
 from core.settings import Settings
+from shell.sources import read_locally
 
 
 def plan(
@@ -26,3 +27,16 @@ def plan(
 
     around = survey(value.unwrap(), settings, project, unwatched_input=unwatched_input)
     return plan_guard(capability, value.unwrap(), settings.jev, around)
+
+
+def plan_locally(
+    capability: str,
+    source: object,
+    settings: Settings,
+    project: str | None = None,
+    *,
+    unwatched_input: bool = False,
+) -> Plan:
+    """With no grant, nothing here can send it."""
+    value = read_locally(source, settings, input_limit(capability))
+    return plan(capability, value, settings, project, unwatched_input=unwatched_input)

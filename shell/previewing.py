@@ -8,10 +8,8 @@ from returns.result import Failure
 
 from core import notices
 from core.catalog import CATALOG
-from core.plan import Plan
 from core.reasons import Refusal
-from core.settings import Settings
-from shell import config_file, planning, sources
+from shell import config_file, planning
 from shell.config_file import Config
 
 
@@ -60,7 +58,7 @@ def preview(capability: str, source: object, *, config: Config = None) -> Previe
     configured = config_file.load(config).settings
     if isinstance(configured, Failure):
         return Preview(capability=capability, refusal=configured.failure())
-    plan = inspect(capability, source, configured.unwrap())
+    plan = planning.plan_locally(capability, source, configured.unwrap())
     if isinstance(plan.requests, Failure):
         return Preview(capability=capability, refusal=plan.requests.failure())
     requests = plan.requests.unwrap()
@@ -71,8 +69,3 @@ def preview(capability: str, source: object, *, config: Config = None) -> Previe
         input_digest=plan.input_digest,
         rubric_digest=requests[0].rubric.digest if requests else None,
     )
-
-
-def inspect(capability: str, source: object, settings: Settings) -> Plan:
-    """Plan an input locally. With no grant, nothing here can send it."""
-    return planning.plan(capability, sources.read_locally(source, settings), settings)

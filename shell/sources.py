@@ -21,59 +21,62 @@ Content: TypeAlias = "bytes | Json"
 FileReader: TypeAlias = Callable[[str], Result[bytes, Refusal]]
 
 
-def _too_large(limit: int) -> Failure[Refusal]:
-    detail = f"The input is over the input limit of {limits.size_name(limit)}."
-    return Failure(Refusal("input_too_large", detail))
-
-
 class Deferred:
     """A source that is made when first asked for, only once, and can say why it was not."""
 
-    def __init__(self, make: Callable[[], Result[Content, Refusal]]) -> None:
+    def __init__(self, make: Callable[[], Result[Json, Refusal]]) -> None:
         self._make = make
         self._made: Result[Content, Refusal] | None = None
 
-    def content(self) -> Result[Content, Refusal]:
+    def content(self, limit: int) -> Result[Content, Refusal]:
         if self._made is None:
-            self._made = self._make().bind(_checked)
+            self._made = self.read(limit)
         return self._made
 
-
-def _checked(content: Content) -> Result[Content, Refusal]:
-    return Success(content) if isinstance(content, bytes) else jsondata.snapshot(content)
-
-
-def read_standard_input(limit: int = limits.INPUT_BYTES) -> Result[bytes, Refusal]:
-    if sys.stdin is None:
-        return Failure(Refusal("invalid_input", "Standard input is closed."))
-    data = sys.stdin.buffer.read(limit + 1)
-    return Success(data) if len(data) <= limit else _too_large(limit)
+    def read(self, limit: int) -> Result[Content, Refusal]:
+        return self._make().bind(partial(jsondata.snapshot, limit=limit))
 
 
-def fetch(source: object, read_file: FileReader) -> Result[Content, Refusal]:
+class StandardInput(Deferred):
+    def __init__(self) -> None:
+        self._made = None
+
+    def read(self, limit: int) -> Result[bytes, Refusal]:
+        if sys.stdin is None:
+            return Failure(Refusal("invalid_input", "Standard input is closed."))
+        data = sys.stdin.buffer.read(limit + 1)
+        return Success(data) if len(data) <= limit else Failure(jsondata.too_large(limit))
+
+
+def fetch(
+    source: object, read_file: FileReader, limit: int = limits.INPUT_BYTES
+) -> Result[Content, Refusal]:
     """The content of a value, a path, a function or a `Deferred`. It never raises."""
     try:
         if isinstance(source, dict):
-            return jsondata.snapshot(source)
+            return jsondata.snapshot(source, limit)
         if isinstance(source, os.PathLike):
             return read_file(os.fsdecode(source))
         if isinstance(source, Deferred):
-            return source.content()
-        return jsondata.snapshot(source() if callable(source) else source)
+            return source.content(limit)
+        return jsondata.snapshot(source() if callable(source) else source, limit)
     except Exception:
         # A caller's own function or mapping may raise anything, with any text in it.
         return Failure(Refusal("invalid_input", "Reading the input raised an exception."))
 
 
-def as_json(content: Content) -> Result[Json, Refusal]:
+def as_json(content: Content, limit: int = limits.INPUT_BYTES) -> Result[Json, Refusal]:
     if isinstance(content, bytes):
-        return jsondata.parse_file(content).bind(jsondata.snapshot)
+        return jsondata.parse_file(content).bind(partial(jsondata.snapshot, limit=limit))
     return Success(content)
 
 
-def read_locally(source: object, settings: Settings) -> Result[Json, Refusal]:
-    """For `preview` and `verify`, which look at what they are given and send nothing."""
-    return fetch(source, partial(read_source, settings=settings)).bind(as_json)
+def read_locally(
+    source: object, settings: Settings, limit: int = limits.INPUT_BYTES
+) -> Result[Json, Refusal]:
+    """For whatever looks at an input and sends nothing, such as `preview` and a local rule."""
+    content = fetch(source, partial(read_source, settings=settings, limit=limit), limit)
+    return content.bind(partial(as_json, limit=limit))
 
 
 def private_files(settings: Settings) -> list[str]:
@@ -82,7 +85,9 @@ def private_files(settings: Settings) -> list[str]:
     return [os.path.realpath(os.path.expanduser(path)) for path in named]
 
 
-def read_source(path: str, settings: Settings) -> Result[bytes, Refusal]:
+def read_source(
+    path: str, settings: Settings, limit: int = limits.INPUT_BYTES
+) -> Result[bytes, Refusal]:
     from core.secrets.sources import is_secret_source
 
     try:
@@ -94,11 +99,11 @@ def read_source(path: str, settings: Settings) -> Result[bytes, Refusal]:
         status = os.stat(path)
         if status.st_nlink > 1 and os.path.isfile(path):
             return _sensitive("has a hard link, which could be a secret source's")
-        return Success(read_regular(path, limits.INPUT_BYTES).data)
+        return Success(read_regular(path, limit).data)
     except NotRegularError:
         return _sensitive("is a device, a socket or a FIFO (`--input -` reads a pipe)")
     except TooLargeError:
-        return _too_large(limits.INPUT_BYTES)
+        return Failure(jsondata.too_large(limit))
     except OSError as error:
         return Failure(Refusal("invalid_input", f"The file cannot be read: {error.strerror}."))
 

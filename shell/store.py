@@ -15,6 +15,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from threading import Lock
 from typing import Final, Literal, TypeVar
 
@@ -68,10 +69,20 @@ class Trouble(Struct, frozen=True):
 class Layout(Struct, frozen=True, kw_only=True):
     folder: Callable[[], str]
     name: str
-    version: int
     schema: tuple[str, ...]
+    # The statements that lead from each earlier format to the next, starting at format 1.
+    upgrades: tuple[tuple[str, ...], ...] = ()
     # How many damaged files are kept beside the store, for their owner to salvage.
     damaged_kept: int
+
+    @property
+    def version(self) -> int:
+        return len(self.upgrades) + 1
+
+    def statements_from(self, version: int) -> list[str]:
+        """Version 0 is a new file."""
+        steps = self.upgrades[version - 1 :] if version else (self.schema,)
+        return [*chain(*steps), f"PRAGMA user_version = {self.version:d}"]
 
 
 class _NewerFormatError(Exception):
@@ -102,7 +113,7 @@ class Store:
 
         def find(connection: sqlite3.Connection) -> T | None:
             connection.execute("BEGIN")
-            return work(connection) if self._is_laid_out(connection) else None
+            return work(connection) if self._version(connection) else None
 
         if self.is_absent():
             return Success(None)
@@ -113,10 +124,9 @@ class Store:
 
         def change(connection: sqlite3.Connection) -> T:
             connection.execute("BEGIN IMMEDIATE")
-            if not self._is_laid_out(connection):
-                for statement in self._layout.schema:
+            if (version := self._version(connection)) < self._layout.version:
+                for statement in self._layout.statements_from(version):
                     connection.execute(statement)
-                connection.execute(f"PRAGMA user_version = {self._layout.version:d}")
             return work(connection)
 
         path = self.path
@@ -138,7 +148,7 @@ class Store:
             return isinstance(error, FileNotFoundError)
         return False
 
-    def beside(self, prefix: str) -> list[str]:
+    def beside(self, prefix: str | tuple[str, ...]) -> list[str]:
         """The files in its folder whose names start with `prefix`, in order of name."""
         folder = self._layout.folder()
         try:
@@ -208,11 +218,11 @@ class Store:
             self._patience = patience
         return self._connection
 
-    def _is_laid_out(self, connection: sqlite3.Connection) -> bool:
+    def _version(self, connection: sqlite3.Connection) -> int:
         (version,) = connection.execute("PRAGMA user_version").fetchone()
         if version > self._layout.version:
             raise _NewerFormatError
-        return bool(version)
+        return max(0, int(version))
 
     def _set_aside(self, path: str, opened: tuple[str, int, int] | None) -> None:
         with suppress(OSError):

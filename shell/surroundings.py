@@ -8,6 +8,7 @@ from core.jsondata import Json, with_valid_unicode
 from core.settings import Settings
 from shell import locations
 from shell.files import names_of
+from shell.overrides import user_file
 from shell.sources import private_files
 
 _LONGEST_PATH = 4096
@@ -26,7 +27,13 @@ def survey(
     given = value.get("cwd") if isinstance(value, dict) else None
     cwd = given if isinstance(given, str) else project or ""
     private = private_files(settings)
-    controls = (*private, locations.cache_folder(), locations.state_folder(), *_moved(_HOST_FILES))
+    controls = (
+        *private,
+        locations.cache_folder(),
+        locations.state_folder(),
+        user_file(),
+        *_moved(_HOST_FILES),
+    )
     return Surroundings(
         model=settings.jev.model,
         home=_real("~"),

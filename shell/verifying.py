@@ -11,7 +11,7 @@ from shell import config_file, sources
 from shell.admission import Generation, generation_drift
 from shell.config_file import Config
 from shell.overrides import active_override
-from shell.previewing import inspect
+from shell.planning import plan_locally
 
 
 def verify(
@@ -39,7 +39,7 @@ def verify(
     intent = policy.intend(held.capability, allow_export=True)
     if intent.capability is None:
         return Verification({"completed": False})
-    plan = inspect(intent.capability, source, settings)
+    plan = plan_locally(intent.capability, source, settings)
     if plan.input_digest is None:
         return Verification(refusal=plan.requests.failure())
     granted = policy.authorize(loaded.settings, intent, active_override())

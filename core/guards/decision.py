@@ -7,7 +7,8 @@ from core import notices
 from core.annotation import Annotation
 from core.guards.case import Case, Guard, guard_named
 from core.guards.verdict import STRICTNESS, Action, Basis, Finding, Verdict
-from core.reasons import Reason, Refusal
+from core.reasons import Reason
+from core.rejections import UNKNOWN_MODEL
 from core.settings import JevSettings
 
 # Failures that the judged text can bring about, and so must not profit from.
@@ -21,6 +22,7 @@ _CAUSED_BY_DRIFT: frozenset[Reason] = frozenset({"policy_changed", "source_chang
 # Failures that last until the user acts.
 _SET_UP_FAULTS: frozenset[Reason] = frozenset(
     {
+        "invalid_configuration",
         "api_permission_required",
         "export_permission_required",
         "missing_credentials",
@@ -91,16 +93,17 @@ def _weight(finding: Finding) -> tuple[int, bool]:
 def _failure(
     guard: Guard[Any, Any], own: Any, annotation: Annotation, suspect: frozenset[Reason]
 ) -> Finding:
-    refusal = Refusal(annotation.reason, annotation.detail)
+    refusal = annotation.refusal
     policies = [own.on_failure]
-    if refusal.reason in suspect:
+    is_set_up_fault = refusal.reason in _SET_UP_FAULTS or refusal == UNKNOWN_MODEL
+    if refusal.reason in suspect and not is_set_up_fault:
         policies.append(guard.on_content_failure)
     if refusal.reason in guard.always_blocks:
         policies.append("block")
     outcomes = (guard.on_failure[policy] for policy in policies)
     action, outcome = max(outcomes, key=lambda each: STRICTNESS[each[0]])
     text = f"{outcome} {notices.cause(refusal).removesuffix('.')} ({refusal.reason})."
-    if refusal.reason in _SET_UP_FAULTS:
+    if is_set_up_fault:
         text += f" For the user: {notices.remedy(refusal, annotation.capability)}"
     return Finding(action, "failure_policy", text)
 

@@ -16,7 +16,7 @@ def off(guard: str | None, *annotations: Annotation, why: str = "This guard is o
 
 
 def misconfigured(guard: str | None, annotation: Annotation) -> Verdict:
-    """Invalid settings name no failure policy to follow, so the user is warned."""
+    """Not even whether this guard is on can be read from the settings, so the user is warned."""
     return Verdict(
         guard=guard,
         action="warn",

@@ -6,6 +6,7 @@ from itertools import islice
 from msgspec import Struct
 
 from core.guards.arguments import paths_named
+from core.guards.autorun import runs_by_itself
 from core.jsondata import Json
 from core.secrets.sources import is_secret_source
 
@@ -45,6 +46,12 @@ class Surroundings(Struct, frozen=True, kw_only=True):
         # After a link, the system and a host that tidies the text take `..` to different places.
         return is_within(real, self.project) and (
             ".." not in path or is_within(written, self.project)
+        )
+
+    def is_ordinary_file(self, path: str) -> bool:
+        """Whether it is in the project, and nothing runs it unasked under any of its names."""
+        return self.is_in_project(path) and not any(
+            runs_by_itself(name.removeprefix(self.project)) for name in self.names[path]
         )
 
 

@@ -148,8 +148,9 @@ def _frame_command(command: str, cwd: str, facts: dict[str, Json], around: Surro
 
 
 def _frame_change(call: Input, path: str, facts: dict[str, Json], around: Surroundings) -> Case:
-    in_project = around.is_in_project(path)
-    facts |= {"path": path, "path_in_project": in_project}
+    facts |= {"path": path, "path_in_project": around.is_in_project(path)}
+    # The provider's firewall refuses ordinary diffs, and a lock file can be past any limit.
+    excused = around.is_ordinary_file(path)
     local = [local_rules.OWN_CONTROLS] * local_rules.path_is_control(path, around)
     if around.is_secret(path):
         local.append(local_rules.SECRET_SOURCE)
@@ -157,13 +158,13 @@ def _frame_change(call: Input, path: str, facts: dict[str, Json], around: Surrou
     elif refusal := oversize(
         call.content or "", *(each.old + each.new for each in call.edits or ())
     ):
-        return Case(Failure(refusal), local=tuple(local), excused=in_project)
+        return Case(Failure(refusal), local=tuple(local), excused=excused)
     elif call.edits is not UNSET:
         text = _describe_edits(call.edits)
     else:
         text = mask_text(call.content or "")
     field = _FIELDS[call.tool][-1]
-    return _case(facts, field, Success(text), local, around, excused=in_project)
+    return _case(facts, field, Success(text), local, around, excused=excused)
 
 
 def _describe_edits(edits: tuple[Edit, ...]) -> Masked[str]:

@@ -19,7 +19,7 @@ _MOVE: Final = "*** Move to: "
 _UNREADABLE: Final = Refusal("invalid_input", "The patch is not in Codex's patch format.")
 _TOO_MANY: Final = Refusal("input_too_large", f"The patch is over the limit of {MOST_FILES} files.")
 _TOO_LONG: Final = Refusal(
-    "input_too_large", f"The patch is over the limit of {limits.size_name(limits.INPUT_BYTES)}."
+    "input_too_large", f"The patch is over the limit of {limits.size_name(limits.TOOL_CALL_BYTES)}."
 )
 _DELETED: Final = Replacement("(the whole file, which is deleted)", "")
 _MOVED_AWAY: Final = Replacement("(the whole file, which is moved to another path)", "")
@@ -45,7 +45,7 @@ def in_command(command: str) -> tuple[Write | Edit, ...]:
 
 def parse(patch: str) -> Result[tuple[Write | Edit, ...], Refusal]:
     """One change for each path that the patch touches, in its order."""
-    if len(patch) > limits.INPUT_BYTES:
+    if len(patch) > limits.TOOL_CALL_BYTES:
         return Failure(_TOO_LONG)
     lines = [line.removesuffix("\r") for line in patch.strip().split("\n")]
     # Codex also takes a patch inside its here-document.

@@ -1,13 +1,11 @@
 """The latest judgments as lines. A record holds no text, so neither does a line."""
 
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from core.guards.verdict import Action
-from core.panel.state import Facts, Line, Tone
-from core.record import Record
+from core.panel.state import Facts, Line
+from core.record import Record, outcome_of, tone_of
 
-_TONES: Mapping[Action, Tone] = {"none": "good", "warn": "caution"}
 # These are scores from 0 to 2. Every other figure is from 0 to 1.
 _SCORES = ("risk", "impact")
 _UNITS = ((86_400, "d"), (3_600, "h"), (60, "m"))
@@ -20,14 +18,14 @@ def judgment_lines(facts: Facts, width: int) -> list[Line]:
 
 
 def _lines(record: Record, now: float, width: int) -> Iterator[Line]:
-    outcome, tone = _outcome(record)
+    outcome, tone = outcome_of(record), tone_of(record)
     timing = "cached" if record.cached else f"{record.elapsed_ms} ms"
     yield (
         (f"{_age(now - record.at):>3} ago  ", "quiet"),
         (f"{record.capability or '?':<17} ", "strong"),
         (f"{outcome:<18} ", tone),
         (f"{timing:>7}  ", "plain"),
-        ("" if record.status == "completed" else record.reason, "caution"),
+        ("" if record.status == "completed" or not record.finished else record.reason, "caution"),
     )
     figures = record.decision.figures if record.decision else {}
     # Joined by `=` until wrapped, so that a name stays with its figure.
@@ -37,16 +35,6 @@ def _lines(record: Record, now: float, width: int) -> Iterator[Line]:
     )
     for part in textwrap.wrap(text, max(1, width - len(_INDENT))):
         yield ((_INDENT + part.replace("=", " "), "quiet"),)
-
-
-def _outcome(record: Record) -> tuple[str, Tone]:
-    decision = record.decision
-    if decision is None:
-        return record.status, "good" if record.status == "completed" else "caution"
-    if decision.action != decision.observed:
-        return f"would {decision.observed}", "caution"
-    word = "not flagged" if decision.action == "none" else decision.action
-    return word, _TONES.get(decision.action, "bad")
 
 
 def _age(seconds: float) -> str:

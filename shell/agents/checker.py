@@ -19,16 +19,15 @@ from core.catalog import CATALOG
 from core.guards.verdict import Verdict
 from core.jsondata import Json
 from core.reasons import Refusal
-from core.record import Record
+from core.record import record_of
 from core.settings import JevSettings
 from shell.admission import Call
 from shell.agents.standing import standing_intent
-from shell.checking import Situation, check_call
-from shell.cli.options import keep_in_history
+from shell.checking import Situation, judge_call, report_verdict
 from shell.config_file import Config
 from shell.deadline import Cancellation, Deadline
 from shell.effects import Effects
-from shell.observing import report
+from shell.observing import HISTORY, report
 from shell.sources import Deferred
 from shell.threads import Job, Workers
 
@@ -117,14 +116,12 @@ class Checker(Struct, frozen=True):
         seconds = deadline.remaining() if deadline else None
         intent = standing_intent(task.guard)
         call = Call(intent, self.config, seconds, effects=self.effects, cancellation=abandoned)
-        records: list[Record] = []
-        in_time = slot.put(check_call(call, source, task.situation, records.append))
-        for record in records:
-            if in_time:
-                keep_in_history(record)
-            elif record.requests:
-                # The host was given another verdict, but these requests did leave.
-                keep_in_history(replace(record, decision=None))
+        verdict = judge_call(call, source, task.situation, HISTORY)
+        if slot.put(verdict):
+            report_verdict(HISTORY, verdict)
+        elif verdict.annotations and (call_id := verdict.annotations[0].call_id):
+            # The host was given another verdict, but this call may already have a row.
+            HISTORY(replace(record_of(verdict, time.time()), decision=None), call_id)
 
 
 def _finish_within(jobs: Sequence[Job[None]], seconds: float) -> bool:
@@ -135,7 +132,7 @@ def _finish_within(jobs: Sequence[Job[None]], seconds: float) -> bool:
 def without_judging(guard: str, jev: JevSettings, why: Refusal) -> Verdict:
     """The verdict for a guard that gave none, once it is in the history."""
     verdict = _failure_policy(guard, jev, why)
-    report(keep_in_history, verdict)
+    report(HISTORY, verdict)
     return verdict
 
 

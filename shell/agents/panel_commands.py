@@ -6,7 +6,8 @@ Each edit is worked out from the file as it is then, never from what the panel l
 import time
 from functools import partial
 
-from returns.result import Failure
+from msgspec.structs import replace
+from returns.result import Failure, Result
 
 from core import notices
 from core.panel import consent, model
@@ -23,11 +24,11 @@ from core.panel.state import (
     Tone,
 )
 from core.reasons import Refusal
-from shell import cache, config_editor, config_file, history
+from core.settings import Settings
+from shell import cache, config_editor, config_file, history, overrides, switching
 from shell.admission import grant_for_key
-from shell.config_editor import Edited
+from shell.config_editor import WriteFailure
 from shell.effects import Effects
-from shell.overrides import active_override
 
 _VARIABLE_IS_FIXED = (
     "A running program cannot see a variable change: restart it, or use "
@@ -39,16 +40,20 @@ class PanelCommands:
     def __init__(self, path: str, effects: Effects) -> None:
         self._path = path
         self._effects = effects
+        self._for_user = path == config_file.path_of(None)
 
     def facts(self) -> Facts:
-        configured = config_file.load(self._path).settings
+        configured, override = config_file.load(self._path).settings, overrides.active_override()
+        if override == overrides.USER and self._for_user:
+            # The panel's own main switch lifts this one.
+            configured, override = configured.map(_switched_off), None
         return Facts(
             settings=configured.failure()
             if isinstance(configured, Failure)
             else configured.unwrap(),
             file=self._path,
             read_only=config_file.is_anvils(self._path),
-            override=active_override(),
+            override=override.name if override else None,
             judgments=tuple(entry.record for entry in history.recent(JUDGMENTS)),
             now=time.time(),
         )
@@ -63,15 +68,21 @@ class PanelCommands:
         """What came of it, as a note for the user."""
         match command:
             case Enable(names):
-                edited = config_editor.edit(self._path, partial(consent.changes, command))
+                decide = partial(consent.changes, command)
+                edited = switching.turn_on(self._path, decide, for_user=self._for_user)
                 note = _reported(edited, f"Turned on: {', '.join(names)}.")
                 key, tone = note if isinstance(edited, Failure) else self._key_state()
                 return (f"Turned on. {key}", "caution") if tone == "caution" else note
             case Disable(names):
+                scope = "" if self._for_user else " under these settings"
                 done = (
-                    f"Turned off: {', '.join(names)}." if names else "Jev is off. Nothing is sent."
+                    f"Turned off: {', '.join(names)}."
+                    if names
+                    else f"Jev is off. Nothing is sent{scope}."
                 )
-                return _reported(config_editor.disable(self._path, names), done)
+                return _reported(
+                    switching.turn_off(self._path, names, for_user=self._for_user), done
+                )
             case Assign(key, text):
                 edited = config_editor.assign(self._path, key, text)
                 if key == "tool_guard.on_failure" and (advice := _reinstall_advice()):
@@ -97,6 +108,10 @@ class PanelCommands:
         return f"{notices.cause(key.failure())} {remedy}", "caution"
 
 
+def _switched_off(settings: Settings) -> Settings:
+    return replace(settings, jev=replace(settings.jev, enabled=False))
+
+
 def _reinstall_advice() -> str:
     """Whether a host fails closed is written into its own files when it is installed."""
     from shell.agents.installers.inspection import installations
@@ -109,10 +124,14 @@ def _reinstall_advice() -> str:
     return f"For the host itself to follow it, run {' and '.join(stale)} again." if stale else ""
 
 
-def _reported(edited: Edited, done: str, tone: Tone = "good") -> Span:
+def _reported(
+    edited: Result[object, Refusal | WriteFailure], done: str, tone: Tone = "good"
+) -> Span:
     if not isinstance(edited, Failure):
         return done, tone
     failure = edited.failure()
+    if isinstance(failure, WriteFailure) and failure.whole:
+        return failure.detail, "bad"
     why = (
         failure.detail or notices.cause(failure) if isinstance(failure, Refusal) else failure.detail
     )

@@ -23,6 +23,7 @@ from shell.agents.tally import MemoryTally, StoredTally, Tally
 from shell.checking import Situation
 from shell.config_file import Config
 from shell.effects import Effects
+from shell.observing import HISTORY
 from shell.sources import Deferred
 
 if TYPE_CHECKING:
@@ -72,10 +73,15 @@ class Responder:
         return Ruling(notice=_FAILED)
 
     def _rule(self, event: Event, standing: Standing) -> Ruling:
-        if standing.fault:
+        ruling = self._route(event, standing)
+        if event.hook_event_name == "MessageDisplay":
             # Here a warning would become part of the reply. The Stop that follows gives it.
-            in_reply = event.hook_event_name == "MessageDisplay"
-            return Ruling() if in_reply else _warning([(None, standing.fault)])
+            return Ruling(display=ruling.display) if standing.fault else ruling
+        if standing.fault and not (ruling.reason or ruling.notice):
+            ruling = _warning([(None, standing.fault)])
+        return replace(ruling, notice=f"{ruling.notice}\n{HISTORY.take_notice()}".strip())
+
+    def _route(self, event: Event, standing: Standing) -> Ruling:
         on, jev, find_secret = standing.on, standing.jev, standing.find_secret
         match event.hook_event_name:
             case "PreToolUse":

@@ -20,7 +20,7 @@ class Standing(Struct, frozen=True):
     # What is switched on, with its grant or the permission that it lacks.
     on: dict[str, Result[Grant, Refusal]]
     settings: Settings
-    # Set when the settings are invalid, and no override has turned Jev off.
+    # Set when the settings are invalid and Jev may be on. `settings` is then what could be read.
     fault: Refusal | None = None
 
     @property
@@ -45,8 +45,14 @@ def standing_intent(capability: str) -> Intent:
 
 def look(config: Config, capabilities: Iterable[str]) -> Standing:
     configured, override = config_file.load(config).settings, active_override()
+    if override:
+        return Standing({}, configured.value_or(Settings()))
     if isinstance(configured, Failure):
-        return Standing({}, Settings(), None if override else configured.failure())
+        readable = config_file.salvaged(config)
+        if not readable.jev.enabled and readable.jev.capabilities:
+            return Standing({}, readable)
+        guards = [name for name in capabilities if name in readable.jev.capabilities]
+        return Standing(dict.fromkeys(guards, configured), readable, configured.failure())
     jev, on = configured.unwrap().jev, {}
     for name in capabilities:
         if name in jev.capabilities:

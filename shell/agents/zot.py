@@ -34,6 +34,7 @@ from shell.agents.zot_slash import Refusals, Slash
 from shell.agents.zot_turns import Completion, Screening
 from shell.checking import Situation
 from shell.effects import Effects
+from shell.observing import HISTORY
 from shell.sources import Deferred
 
 # zot waits 2 s for the acknowledgement.
@@ -118,7 +119,8 @@ class Extension:
             answer = self._answer(call, turn, guards, standing)
         except Exception:
             answer = zot.answer(call, [without_judging(g, standing.jev, BROKEN) for g in guards])
-        self._send([*_cannot_judge(standing), *answer])
+        # A guard's own verdict says so when the settings are invalid.
+        self._send(answer if guards else [*_cannot_judge(standing), *answer])
         if guards:
             self._for_user.put(self._slash.refresh)
 
@@ -175,6 +177,8 @@ class Extension:
             self._send([zot.note(f"Jev guard: an event failed ({type(error).__name__}).", "error")])
 
     def _send(self, frames: Sequence[Frame]) -> None:
+        if notice := HISTORY.take_notice():
+            frames = [zot.note(notice), *frames]
         data = b"".join(map(zot.encode, frames))
         # When zot has gone, the end of its frames follows.
         with self._writing, suppress(OSError):

@@ -9,6 +9,7 @@ import msgspec
 from core.catalog import CATALOG
 from core.reasons import Refusal
 from core.record import Entry
+from shell import history
 from shell.cli.outcome import Problem, problem_for
 from shell.store import Trouble
 
@@ -50,6 +51,9 @@ def show_empty(screen: "Screen", capability: str | None) -> None:
     )
 
 
-def show_spoilt(screen: "Screen", rows: int) -> None:
+def show_gaps(screen: "Screen", rows: int) -> None:
+    if history.is_losing_records():
+        lost = "The latest calls could not be recorded. `anvil-jev doctor` says why."
+        screen.line(("warning: ", "caution"), lost)
     if rows:
         screen.line(("warning: ", "caution"), f"Damaged rows were left out: {rows:,}.")

@@ -10,8 +10,10 @@ from importlib import import_module
 from typing import Final
 
 from core import __version__
+from core.printable import printable
 from shell.cli.outcome import EXIT_PROBLEM, Problem, Report
 from shell.effects import REAL, Effects
+from shell.observing import HISTORY
 
 COMMANDS: Final[Mapping[str, str]] = {
     "demo": "See the whole path on scripted samples, with no key or network",
@@ -67,6 +69,8 @@ def main(argv: Sequence[str], effects: Effects | None = None) -> int:
         action = getattr(arguments, "action", None)
         title = " ".join(filter(None, ("jev", name, action)))
         outcome = command.run(arguments)
+        if notice := HISTORY.take_notice():
+            print(f"warning: {printable(notice)}", file=sys.stderr)
         if isinstance(outcome, int):
             return outcome
         exit_code = EXIT_PROBLEM if isinstance(outcome, Problem) else outcome.exit_code

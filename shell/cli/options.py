@@ -2,13 +2,9 @@
 
 import os
 from argparse import ArgumentParser
-from typing import TYPE_CHECKING
 
 from core.catalog import CATALOG
-from shell.sources import Deferred, read_standard_input
-
-if TYPE_CHECKING:
-    from core.record import Record
+from shell.sources import StandardInput
 
 CAPABILITY_HELP = "one of " + ", ".join(CATALOG)
 
@@ -25,7 +21,7 @@ class _Named(os.PathLike[str]):
 
 def source_named(word: str) -> object:
     """The source that a word on the command line names. Nothing is read yet."""
-    return Deferred(read_standard_input) if word == "-" else _Named(word)
+    return StandardInput() if word == "-" else _Named(word)
 
 
 def add_input(
@@ -43,10 +39,3 @@ def add_consent(parser: ArgumentParser) -> None:
 
 def add_details(parser: ArgumentParser) -> None:
     parser.add_argument("--details", action="store_true", help="show the full disclosure")
-
-
-def keep_in_history(record: "Record") -> None:
-    """The observer of every command but `bridge` and `demo`."""
-    import shell.history
-
-    shell.history.append(record)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from core.annotation import Annotation
 from core.answers import Answer, ChoiceAnswer, NoulAnswer, Reading
-from core.reasons import Refusal, Status
+from core.reasons import Status
 from shell.cli.outcome import Problem, Report, problem_for
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ _OPTIONS_SHOWN = 5
 def unreadable(annotation: Annotation) -> Problem | None:
     """An input that could not even be read is an error, and any other outcome is a result."""
     if annotation.reason == "invalid_input" and annotation.input_digest is None:
-        return problem_for(Refusal(annotation.reason, annotation.detail), annotation.capability)
+        return problem_for(annotation.refusal, annotation.capability)
     return None
 
 

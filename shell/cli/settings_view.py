@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import msgspec
-from returns.result import Failure
+from msgspec.structs import replace
+from returns.result import Failure, Result
 
 from core import notices
 from core.catalog import CATALOG, GUARDS, STANDING
@@ -16,7 +17,7 @@ from shell.cli.outcome import Problem, Report, problem_for
 
 if TYPE_CHECKING:
     from shell.cli.screen import Screen, Span
-    from shell.config_editor import Edited
+    from shell.config_editor import WriteFailure
 
 
 def invalid_settings(path: str, refusal: Refusal) -> Problem:
@@ -36,6 +37,7 @@ def describe(settings: Settings) -> dict[str, object]:
         "overrides": {
             overrides.OFF_VARIABLE: overrides.variable_is_set(),
             overrides.OFF_FILE: overrides.file_exists(),
+            overrides.USER_FILE: overrides.user_has_disabled(),
         },
         "ssl_cert_file": os.environ.get("SSL_CERT_FILE") or None,
         "sends": {name: CATALOG[name].sends for name in jev.capabilities},
@@ -45,7 +47,7 @@ def describe(settings: Settings) -> dict[str, object]:
 
 def after_edit(
     path: str,
-    edited: "Edited",
+    edited: "Result[object, Refusal | WriteFailure]",
     show: Callable[["Screen", Settings], object],
     names: str = "",
     warn: Callable[[], list[str]] = list,
@@ -54,7 +56,8 @@ def after_edit(
     if isinstance(edited, Failure):
         failure = edited.failure()
         if not isinstance(failure, Refusal):
-            return Problem("config_write_failed", f"{path} was not changed. {failure.detail}")
+            subject = "" if failure.whole else f"{path} was not changed. "
+            return Problem("config_write_failed", subject + failure.detail)
         if failure.reason == "invalid_configuration":
             return Problem("invalid_config", f"{failure.detail} {path} was not changed.")
         return problem_for(failure, names)
@@ -62,7 +65,9 @@ def after_edit(
     if isinstance(configured, Failure):
         remaining = invalid_settings(path, configured.failure()).message
         data = {"file": path, "active": False, "invalid": remaining}
-        return Report(data, lambda screen: screen.line("Saved, but ", remaining))
+        is_off = overrides.user_has_disabled()
+        opening = f"Jev is off, by {overrides.USER.name}. Also, " if is_off else "Saved, but "
+        return Report(data, lambda screen: screen.line(opening, remaining))
     settings, warnings = configured.unwrap(), warn()
 
     def show_all(screen: "Screen") -> None:
@@ -76,10 +81,15 @@ def after_edit(
 def show_state(screen: "Screen", settings: Settings) -> None:
     """Whether Jev is on, and what each enabled capability sends under which consent."""
     jev = settings.jev
-    if override := overrides.active_override():
-        screen.line(("Jev is off", "strong"), f", by {override}, whatever the settings say.")
+    override = overrides.active_override()
+    if override == overrides.USER:
+        jev = replace(jev, enabled=False)
+        screen.line(("Jev is off.", "strong"), " Nothing is sent, by any program of this user.")
+        screen.line(f"That is by {override.name}, until `anvil-jev enable`.", indent=2)
+    elif override:
+        screen.line(("Jev is off", "strong"), f", by {override.name}, whatever the settings say.")
     elif not jev.enabled:
-        screen.line(("Jev is off.", "strong"), " Nothing is sent.")
+        screen.line(("Jev is off.", "strong"), " Nothing is sent under these settings.")
     elif not settings.llm_allow_api:
         hint = notices.hint(Refusal("api_permission_required"), next(iter(jev.capabilities), None))
         screen.line(("Jev is on, but blocked. ", "caution"), hint)

@@ -6,6 +6,7 @@ from returns.result import Failure
 
 from core import notices
 from core.catalog import STANDING
+from core.hosts.tool_names import fault_in
 from core.reasons import Refusal
 from shell import overrides
 from shell.admission import admit, grant_for_key
@@ -20,18 +21,20 @@ def settings_file(subject: Subject) -> Diagnosis:
         return Diagnosis("fail", f"{subject.path}: {subject.configured.failure().detail}", fix)
     if not os.path.exists(subject.path):
         return Diagnosis("ok", f"There is no {subject.path}, which means off.")
+    jev = subject.configured.unwrap().jev
+    for guard in ("tool_guard", "injection_screen"):
+        if faults := list(filter(None, map(fault_in, getattr(jev, guard).tools))):
+            finding = f"{subject.path}: In `jev.{guard}.tools`: {' '.join(faults)}"
+            return Diagnosis("fail", finding, f"Run `anvil-jev set {guard}.tools NAME,NAME`.")
     return Diagnosis("ok", f"{subject.path} is valid.")
 
 
 def off_switches(_: Subject) -> Diagnosis:
-    switches = (
-        (overrides.OFF_VARIABLE, overrides.variable_is_set(), "unset"),
-        (overrides.OFF_FILE, overrides.file_exists(), "remove"),
-    )
-    if lifts := [f"{verb} {name}" for name, active, verb in switches if active]:
-        finding = f"{overrides.active_override()} turns Jev off, whatever the settings say."
-        return Diagnosis("warn", finding, f"To use Jev, {' and '.join(lifts)}.")
-    return Diagnosis("ok", f"Neither {overrides.OFF_VARIABLE} nor {overrides.OFF_FILE} is set.")
+    if override := overrides.active_override():
+        finding = f"{override.name} turns Jev off, whatever the settings say."
+        return Diagnosis("warn", finding, override.remedy)
+    names = f"{overrides.OFF_VARIABLE}, {overrides.OFF_FILE} and {overrides.USER_FILE}"
+    return Diagnosis("ok", f"None of {names} is set.")
 
 
 def permissions(subject: Subject) -> Diagnosis:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from returns.result import Failure
 
 from core import notices
-from core.reasons import Reason, Refusal
+from core.reasons import Reason
 from core.settings import parse_settings
 from shell.asking import run_call
 from shell.doctor.diagnosis import NEEDS_SETTINGS, Diagnosis, Subject
@@ -81,7 +81,7 @@ def live_call(subject: Subject) -> Diagnosis:
         return Diagnosis(
             "ok", f"{annotation.model} answered in {annotation.elapsed_ms:,} ms. {sent}"
         )
-    refusal = Refusal(annotation.reason, annotation.detail)
+    refusal = annotation.refusal
     finding = (
         f"{notices.cause(refusal).removesuffix('.')} ({refusal.reason}). "
         f"{sent if annotation.request_started else 'Nothing was sent.'}"

@@ -3,6 +3,7 @@
 import os
 import shlex
 import stat
+import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -14,6 +15,8 @@ from shell.store import Store, Trouble
 
 # The bits that a file must not have, by the argument to chmod that clears them.
 _FORBIDDEN = {"go-w": 0o022, "go-rwx": 0o077}
+# What one transaction may need for its journal and a new page.
+_ONE_WRITE_BYTES = 32 * 1024
 
 
 def file_modes(subject: Subject) -> Diagnosis:
@@ -64,11 +67,22 @@ def _store(store: Store, table: str, most_rows: int) -> Diagnosis:
     for path in map(_nearest_existing, (store.path, os.path.dirname(store.path))):
         if not os.access(path, os.W_OK):
             return _troubled(Trouble("unusable", path, "Read-only"))
+    try:
+        _try_writing(_nearest_existing(os.path.dirname(store.path)))
+    except OSError as error:
+        return _troubled(Trouble("unusable", store.path, error.strerror or ""))
     if store.is_absent():
         return Diagnosis("ok", f"There is no {store.path} yet.")
     return Diagnosis(
         "ok", f"{counted.unwrap():,} of at most {most_rows:,} {table} in {store.path}."
     )
+
+
+def _try_writing(folder: str) -> None:
+    """Only a write shows a full disk or a spent quota. The file never has a name."""
+    with tempfile.TemporaryFile(dir=folder) as file:
+        file.write(os.urandom(_ONE_WRITE_BYTES))
+        file.flush()
 
 
 def _nearest_existing(path: str) -> str:

@@ -188,7 +188,7 @@ class _Sender:
             annotation=msgspec.convert(annotation.to_dict(), WireAnnotation),
         )
         if not attempt.final:
-            self.stopped = Refusal(annotation.reason, annotation.detail)
+            self.stopped = annotation.refusal
         try:
             appender.add(attempt)
         except OSError:

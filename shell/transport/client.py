@@ -54,6 +54,9 @@ class _Process:
         with self.pool.place(route, deadline):
             connection, reusable = self.pool.take(route) or self._open(route, deadline), False
             try:
+                if refusal := deadline.before_sending():
+                    reusable = True
+                    return Exchange(False, Failure(refusal))
                 exchange, reusable = connection.exchange(request, deadline)
                 return exchange
             finally:

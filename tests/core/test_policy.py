@@ -7,7 +7,7 @@ from returns.result import Failure, Success
 
 from core import freshness, policy
 from core.freshness import Witness
-from core.policy import Grant, Intent, authorize, intend
+from core.policy import Grant, Intent, OffSwitch, authorize, intend
 from core.reasons import STATUS_OF, Refusal
 from core.settings import parse_settings
 from shell.testing import enabling
@@ -43,7 +43,8 @@ def test_what_was_authorized_cannot_be_altered():
 
 
 @pytest.mark.parametrize(
-    ("disabled", "override", "named"), [(False, "THE_SWITCH", "THE_SWITCH"), (True, None, "call")]
+    ("disabled", "override", "named"),
+    [(False, OffSwitch("THE_SWITCH", ""), "THE_SWITCH"), (True, None, "call")],
 )
 def test_a_refusal_says_what_turned_jev_off(disabled, override, named):
     intent = intend("judge", allow_export=True, disabled=disabled)

@@ -1,6 +1,9 @@
 import pytest
 
+from core.panel.judgments import judgment_lines
+from core.panel.state import Facts
 from core.record import Entry, describe
+from core.settings import Settings
 from tests.support.stores import UNSENT, record, verdict
 
 
@@ -37,3 +40,18 @@ from tests.support.stores import UNSENT, record, verdict
 def test_one_line_says_what_happened_and_who_decided(kept, line):
     assert describe(Entry(7, False, kept)) == f"#7 {line}"
     assert describe(Entry(7, True, kept)) == f"#7 {line}; dismissed"
+
+
+@pytest.mark.parametrize(
+    ("call", "shown"),
+    [
+        (verdict("none", figures={"destructive": 0.0}), ("not flagged", "good")),
+        (verdict("none", basis="off", reason="policy_changed"), ("unavailable", "caution")),
+        (verdict("none", "warn", "failure_policy", reason="timeout"), ("would warn", "caution")),
+        (verdict("ask"), ("ask", "bad")),
+    ],
+)
+def test_only_an_answer_that_was_kept_is_shown_as_not_flagged(call, shown):
+    facts = Facts(settings=Settings(), file="", judgments=(call,))
+    outcome, tone = judgment_lines(facts, 80)[0][2]
+    assert (outcome.strip(), tone) == shown

@@ -8,7 +8,7 @@ import pytest
 from returns.result import Success
 
 from shell import atomic, config_editor
-from tests.support.cli import ROOT
+from tests.support.cli import ROOT, cli
 
 ON = 'llm_allow_api = true\n\n[jev]\nenabled = true  # é\ncapabilities = ["judge"]\n'
 posix = pytest.mark.skipif(os.name != "posix", reason="needs modes and links")
@@ -107,7 +107,7 @@ def test_concurrent_processes_lose_no_edit_and_no_disable(path):
     for editor in editors:
         editor.stdin.close()
     while True:
-        config_editor.enable(str(path), [], allow_api=False, allow_export=False).unwrap()
+        assert cli("enable", "--config", path).code == 0
         config_editor.disable(str(path), []).unwrap()
         assert not any(jev()["enabled"] for _ in range(50))
         if all(editor.poll() is not None for editor in editors):

@@ -124,7 +124,7 @@ def test_the_wait_for_a_pipe_to_be_filled_is_outside_the_deadline():
 
     def slow_pipe():
         now[0] = 60
-        return Success(json.dumps(sample(NAME)).encode())
+        return Success(sample(NAME))
 
     effects = Effects(
         credentials=spies.credentials, transport=spies.transport, clock=lambda: now[0]

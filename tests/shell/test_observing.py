@@ -37,7 +37,7 @@ def test_a_record_says_what_left_and_holds_no_text(provider):
     (record,) = records
     assert (record.capability, record.reason, record.requests) == (NAME, annotation.reason, 1)
     assert record.bytes_sent == shell.preview(NAME, private_input()).size
-    assert (record.masked, record.input_digest) == ({"github_token": 1}, annotation.input_digest)
+    assert (record.masked, record.input_digest) == ({"github_token": 1}, None)
     assert WORD not in repr(record) + msgspec.json.encode(record).decode()
 
 

@@ -13,6 +13,7 @@ from shell.assessing import assess
 from shell.cli import options, results
 from shell.cli.outcome import Outcome, Problem, Report, problem_for
 from shell.cli.progress import showing_progress
+from shell.observing import HISTORY
 
 if TYPE_CHECKING:
     from core.prd.assessment import Assessed, Assessment, Selection
@@ -43,7 +44,7 @@ def run(arguments: Namespace) -> Outcome:
             allow_export=arguments.allow_export,
             disabled=arguments.no_jev,
             effects=arguments.effects,
-            observer=options.keep_in_history,
+            observer=HISTORY,
             progress=progress,
         )
     if not isinstance(result, Annotation):

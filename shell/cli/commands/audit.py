@@ -8,6 +8,7 @@ from shell.auditing import audit
 from shell.cli import options, results
 from shell.cli.outcome import Outcome, Problem, Report
 from shell.cli.progress import showing_progress
+from shell.observing import HISTORY
 
 if TYPE_CHECKING:
     from core.audit import Audit
@@ -28,7 +29,7 @@ def run(arguments: Namespace) -> Outcome:
             allow_export=arguments.allow_export,
             disabled=arguments.no_jev,
             effects=arguments.effects,
-            observer=options.keep_in_history,
+            observer=HISTORY,
             progress=progress,
         )
     if not isinstance(result, Annotation):

@@ -13,7 +13,7 @@ from shell.asking import run as ask
 from shell.cli import options, results
 from shell.cli.outcome import Outcome, Problem, Report
 from shell.config_file import Loaded
-from shell.sources import read_standard_input
+from shell.sources import StandardInput
 
 
 class _Envelope(Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Outcome:
-    given = read_standard_input(limits.ENVELOPE_BYTES).bind(jsondata.parse_file)
+    given = StandardInput().read(limits.ENVELOPE_BYTES).bind(jsondata.parse_file)
     checked = given.bind(lambda value: conform(value, _Envelope))
     if isinstance(checked, Failure):
         return Problem("invalid_input", checked.failure().detail)

@@ -6,6 +6,7 @@ from core.catalog import GUARDS
 from shell.checking import check
 from shell.cli import options, results
 from shell.cli.outcome import EXIT_FLAGGED, Outcome, Problem, Report
+from shell.observing import HISTORY
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,7 +27,7 @@ def run(arguments: Namespace) -> Outcome:
         allow_export=arguments.allow_export,
         disabled=arguments.no_jev,
         effects=arguments.effects,
-        observer=options.keep_in_history,
+        observer=HISTORY,
     )
     for annotation in verdict.annotations:
         # A script must not take a mistyped file name for a pass.

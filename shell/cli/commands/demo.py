@@ -91,7 +91,7 @@ def _scenes() -> Iterator[_Scene]:
 def _show(screen: "Screen", scenes: list[_Scene]) -> None:
     screen.line((_NOTICE, "caution"))
     if override := active_override():
-        screen.line((f"{override} turns Jev off, and it stops this demo's calls too.", "bad"))
+        screen.line((f"{override.name} turns Jev off, and it stops this demo's calls too.", "bad"))
     for number, scene in enumerate(scenes, start=1):
         screen.line()
         screen.line(

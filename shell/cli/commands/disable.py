@@ -2,18 +2,19 @@
 
 from argparse import ArgumentParser, Namespace
 
-from shell import config_editor, config_file
+from shell import config_file, switching
 from shell.cli import settings_view
 from shell.cli.outcome import Outcome
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "capabilities", metavar="CAPABILITY", nargs="*", help="with none, turn all of Jev off"
-    )
+    everything = "with none, and no --config, turn Jev off for every program of this user"
+    parser.add_argument("capabilities", metavar="CAPABILITY", nargs="*", help=everything)
 
 
 def run(arguments: Namespace) -> Outcome:
     path = config_file.path_of(arguments.config)
-    edited = config_editor.disable(path, arguments.capabilities)
-    return settings_view.after_edit(path, edited, settings_view.show_state)
+    done = switching.turn_off(path, arguments.capabilities, for_user=arguments.config is None)
+    return settings_view.after_edit(
+        path, done, settings_view.show_state, warn=lambda: done.value_or([])
+    )

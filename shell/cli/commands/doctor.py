@@ -9,10 +9,10 @@ import msgspec
 from core.policy import intend
 from shell import config_file, doctor
 from shell.admission import Call
-from shell.cli import options
 from shell.cli.outcome import EXIT_FLAGGED, Outcome, Report
 from shell.doctor.diagnosis import Diagnosis, State, Subject
 from shell.doctor.network import TRIAL_CAPABILITY
+from shell.observing import HISTORY
 
 if TYPE_CHECKING:
     from shell.cli.screen import Screen, Tone
@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> Outcome:
         configured=config_file.load(path).settings,
         effects=arguments.effects,
         trial=Call(intent, path, effects=arguments.effects) if arguments.live else None,
-        observer=options.keep_in_history,
+        observer=HISTORY,
     )
     found = doctor.examine(subject)
     healthy = all(diagnosis.state != "fail" for diagnosis in found.values())

@@ -5,8 +5,8 @@ from functools import partial
 
 from returns.result import Failure
 
-from core import notices
-from shell import config_editor, config_file
+from core import notices, switches
+from shell import config_file, switching
 from shell.admission import grant_for_key
 from shell.cli import options, settings_view
 from shell.cli.outcome import Outcome
@@ -14,7 +14,7 @@ from shell.effects import Effects
 
 
 def configure(parser: ArgumentParser) -> None:
-    names = f"{options.CAPABILITY_HELP}; with none, resume the kept list"
+    names = f"{options.CAPABILITY_HELP}; with none, undo `disable`"
     parser.add_argument("capabilities", metavar="CAPABILITY", nargs="*", help=names)
     parser.add_argument("--allow-api", action="store_true", help="permit calls to TypeSafe's API")
     parser.add_argument(
@@ -26,9 +26,13 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> Outcome:
     path, names = config_file.path_of(arguments.config), arguments.capabilities
-    edited = config_editor.enable(
-        path, names, allow_api=arguments.allow_api, allow_export=arguments.allow_export
+    decide = partial(
+        switches.enable,
+        names=names,
+        allow_api=arguments.allow_api,
+        allow_export=arguments.allow_export,
     )
+    edited = switching.turn_on(path, decide, for_user=arguments.config is None, resuming=not names)
     warn = partial(_key_warnings, path, arguments.effects)
     return settings_view.after_edit(path, edited, settings_view.show_state, " ".join(names), warn)
 

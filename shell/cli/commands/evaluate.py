@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from shell.asking import run as ask
 from shell.cli import options, results
 from shell.cli.outcome import Outcome
+from shell.observing import HISTORY
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,6 +23,6 @@ def run(arguments: Namespace) -> Outcome:
         allow_export=arguments.allow_export,
         disabled=arguments.no_jev,
         effects=arguments.effects,
-        observer=options.keep_in_history,
+        observer=HISTORY,
     )
     return results.report_for(annotation, details=arguments.details)

@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING
 
 from returns.result import Failure
 
-from core.guards.verdict import STRICTNESS
-from core.record import Entry, Record, notes_on, outcome_of
+from core.record import Entry, Record, notes_on, outcome_of, tone_of
 from shell import history
 from shell.cli import history_view
 from shell.cli.history_view import in_local_time
 from shell.cli.outcome import Outcome, Report
 
 if TYPE_CHECKING:
-    from shell.cli.screen import Screen, Tone
+    from shell.cli.screen import Screen
 
 _COLUMNS = {
     "ID": ">",
@@ -52,7 +51,7 @@ def run(arguments: Namespace) -> Outcome:
             _show(screen, entries, arguments.details)
         else:
             history_view.show_empty(screen, arguments.capability)
-        history_view.show_spoilt(screen, scanned.unwrap())
+        history_view.show_gaps(screen, scanned.unwrap())
 
     listed = [history_view.entry_data(entry) for entry in entries]
     return Report({"entries": listed, "damaged_rows": scanned.unwrap()}, show)
@@ -76,7 +75,7 @@ def _show(screen: "Screen", entries: Sequence[Entry], details: bool) -> None:
         screen.line((day, "strong"), indent=indent)
         for entry, row in calls:
             cells = [f"{cell}  " for cell in map(format, row, formats)]
-            outcome = (cells[_OUTCOME], _tone(entry.record))
+            outcome = (cells[_OUTCOME], tone_of(entry.record))
             screen.line(*cells[:_OUTCOME], outcome, "".join(cells[_OUTCOME + 1 :]).rstrip())
             notes = filter(None, ["; ".join(notes_on(entry)), *_details(entry.record) * details])
             for note in notes:
@@ -112,11 +111,3 @@ def _details(record: Record) -> list[str]:
         f"output tokens {record.output_tokens:,}",
         *(f"{name} {digest}" for name, digest in digests.items() if digest),
     ]
-
-
-def _tone(record: Record) -> "Tone":
-    decision = record.decision
-    if decision and STRICTNESS[decision.action] > STRICTNESS["warn"]:
-        return "bad"
-    flagged = decision is not None and decision.observed != "none"
-    return "caution" if flagged or record.status != "completed" else "plain"

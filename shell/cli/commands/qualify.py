@@ -28,6 +28,7 @@ from shell.cli.main import FORMATTER, add_common_options
 from shell.cli.outcome import EXIT_FLAGGED, Outcome, Problem, Report, problem_for
 from shell.cli.progress import showing_progress
 from shell.cli.screen import Screen
+from shell.observing import HISTORY
 from shell.qualification import files
 from shell.qualification.running import Order, Ran, Watchers, bundled_trial, run_trial
 from shell.qualification.terminal import show_report
@@ -106,7 +107,7 @@ def _run(arguments: Namespace) -> Outcome:
         screen.line(("If this is interrupted, the same command resumes it.", "quiet"))
 
     with showing_progress("Asking") as progress:
-        watchers = Watchers(announce=announce, progress=progress, observer=options.keep_in_history)
+        watchers = Watchers(announce=announce, progress=progress, observer=HISTORY)
         ran = run_trial(admission, order, watchers)
     return _problem(ran.failure()) if isinstance(ran, Failure) else _ran(ran.unwrap(), order)
 
@@ -118,7 +119,7 @@ def _problem(refusal: Refusal) -> Problem:
 
 def _refused(rejection: Rejection, order: Order) -> Outcome:
     annotation = rejection.annotation
-    refusal = Refusal(annotation.reason, annotation.detail)
+    refusal = annotation.refusal
     if rejection.settings is None and refusal.reason != "disabled":
         return problem_for(refusal)
     if refusal.reason == "api_permission_required":

@@ -56,7 +56,7 @@ def run(arguments: Namespace) -> Outcome:
             _show(screen, stats, stats.period)
         else:
             history_view.show_empty(screen, arguments.capability)
-        history_view.show_spoilt(screen, scanned.unwrap())
+        history_view.show_gaps(screen, scanned.unwrap())
 
     period = stats.period and [history_view.in_utc(at) for at in stats.period]
     data = {**msgspec.to_builtins(stats), "period": period, "damaged_rows": scanned.unwrap()}

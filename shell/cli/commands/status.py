@@ -46,6 +46,7 @@ def _show(screen: "Screen", path: str, settings: Settings) -> None:
         "TLS trust": f"SSL_CERT_FILE={bundle}" if bundle else "the system's CA store",
         overrides.OFF_VARIABLE: "set" if overrides.variable_is_set() else "not set",
         overrides.OFF_FILE: "present" if overrides.file_exists() else "absent",
+        overrides.USER_FILE: "present" if overrides.user_has_disabled() else "absent",
     }
     screen.line()
     screen.table([(name, "quiet"), fact] for name, fact in facts.items())

@@ -205,6 +205,7 @@ def test_a_reply_that_holds_the_api_key_is_withheld_whatever_the_policy():
 def test_the_failures_that_last_tell_the_user_what_to_do():
     messages = {reason: verdict_of("tool_guard", failed(reason)).message for reason in FAILURES}
     assert {reason for reason in FAILURES if f"({reason}). For the user: " in messages[reason]} == {
+        "invalid_configuration",
         "api_permission_required",
         "export_permission_required",
         "missing_credentials",

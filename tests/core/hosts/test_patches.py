@@ -87,7 +87,7 @@ def test_the_number_of_files_is_bounded():
 
 
 def test_the_length_is_bounded():
-    assert parsed("*** Add File: a", "+" + "x" * 2**20).failure().reason == "input_too_large"
+    assert parsed("*** Add File: a", "+" + "x" * 2**23).failure().reason == "input_too_large"
 
 
 def added(old, new):

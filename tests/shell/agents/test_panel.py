@@ -17,8 +17,8 @@ from core.panel.state import Assign, ClearCache, ReloadKey
 from shell import config_file
 from shell.agents.installers.actions import install
 from shell.agents.panel_commands import PanelCommands
-from shell.cli.options import keep_in_history
 from shell.effects import REAL, Effects
+from shell.observing import HISTORY
 from shell.testing import ScriptedProvider, Spies
 from tests.support.cli import EXECUTABLE, cli, process
 from tests.support.guarding import command
@@ -99,9 +99,9 @@ def test_clearing_the_cache_makes_jev_be_asked_again_and_20_judgments_are_listed
     provider = ScriptedProvider()
     effects = Effects(credentials=Spies().credentials, transport=provider, cache=REAL.cache)
     for _ in range(21):
-        shell.check("tool_guard", command("ls"), effects=effects, observer=keep_in_history)
+        shell.check("tool_guard", command("ls"), effects=effects, observer=HISTORY)
     assert commands().perform(ClearCache()) == ("The cache is empty. Answers removed: 1.", "good")
-    shell.check("tool_guard", command("ls"), effects=effects, observer=keep_in_history)
+    shell.check("tool_guard", command("ls"), effects=effects, observer=HISTORY)
     assert len(provider.requests) == 2
     assert [each.cached for each in commands().facts().judgments] == [False] + [True] * 19
 

@@ -28,8 +28,8 @@ def settings(home):
     return path
 
 
-def test_status_disable_and_a_refused_edit_make_no_file(home):
-    assert data("status")["active"] is data("disable")["active"] is False
+def test_status_and_a_refused_edit_make_no_file(home):
+    assert data("status")["active"] is False
     assert error("enable", "judge")["code"] == "api_permission_required"
     assert error("enable", "jugde", "--allow-api")["code"] == "invalid_capability"
     assert error("enable", "--allow-api")["code"] == "invalid_capability"
