@@ -11,6 +11,10 @@ class TransportError(Exception):
         self.refusal = Refusal(reason, detail)
 
 
+def framing_too_long() -> TransportError:
+    return TransportError("response_limit", "The reply's headers or framing are too long.")
+
+
 def explain(error: Exception, deadline: Deadline, doing: str) -> Refusal:
     """Only the error's type is read, since its text can quote the provider."""
     # Cancelling shuts the socket, which then fails in any number of ways.

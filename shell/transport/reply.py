@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from core import limits
 from core.exchange import Reply
-from shell.transport.faults import TransportError
+from shell.transport.faults import TransportError, framing_too_long
 from shell.transport.wire import Stream, Wire
 
 # An error's status is the news. Its body is worth only a short wait.
@@ -112,7 +112,10 @@ def _read_body(head: _Head, stream: Stream, wire: Wire) -> bytes:
     response.chunked, response.chunk_left, response.length = head.chunked, None, head.length
     try:
         body = response.read(limits.REPLY_BYTES + 1)
-    except (HTTPException, ValueError, OverflowError):
+    except (HTTPException, ValueError, OverflowError) as error:
+        # Newer Pythons count the trailers, and raise the base class when there are too many.
+        if type(error) is HTTPException:
+            raise framing_too_long() from None
         raise (_cut_short() if wire.ended else _malformed()) from None
     if len(body) > limits.REPLY_BYTES:
         raise _too_large()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from core import limits
 from shell.deadline import Deadline
-from shell.transport.faults import TransportError
+from shell.transport.faults import framing_too_long
 from shell.transport.waiting import time_left
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Wire(io.RawIOBase):
 
     def readinto(self, buffer: "WriteableBuffer", /) -> int:
         if self._received >= self.allowance:
-            raise TransportError("response_limit", "The reply's headers or framing are too long.")
+            raise framing_too_long()
         self._sock.settimeout(time_left(self.deadline))
         count = self._sock.recv_into(buffer)
         if not count:
