@@ -7,13 +7,13 @@ import runpy
 import pytest
 
 import shell
-from core.catalog import CATALOG
+from core.catalog import CATALOG, GUARDS
 from core.reasons import STATUS_OF
 from shell.effects import Effects
-from shell.qualification.bundled import DIGESTS
 from shell.testing import ScriptedProvider, Spies, answer_to, enabling, reply_to
 from tests.support.changes import World, assert_dropped
 from tests.support.cli import ROOT, cli
+from tests.support.qualification import bundled_cases, plan_of
 from tests.support.samples import sample
 from tests.support.standin import Behaviour
 
@@ -218,7 +218,19 @@ def test_an_audit_keeps_each_answer_refuses_drift_and_counts_its_attempts(world)
     assert drifted.request_count == len(provider.requests) > 0
 
 
-def test_every_rubric_has_frozen_cases_and_the_three_reviews_are_on_record():
-    assert set(DIGESTS) == set(CATALOG) - {"judge"}
-    threat_model = " ".join((ROOT / "docs/privacy.md").read_text("utf-8").split())
-    assert "three model reviews, of privacy, authority and protocol" in threat_model
+@pytest.mark.parametrize("name", sorted(set(CATALOG) - {"judge"}))
+def test_every_rubric_has_a_frozen_case_whose_answer_or_failure_names_its_origin(name):
+    case = bundled_cases(name)[0]
+
+    def ask(provider):
+        on = {"config": enabling(name), "allow_export": True, "effects": Spies(provider).effects}
+        if name in GUARDS:
+            return shell.check(name, case.input, **on).annotations[0]
+        return shell.run(name, case.input, **on)
+
+    answered, failed = ask(provider := ScriptedProvider()), ask(ScriptedProvider(failure="timeout"))
+    assert (answered.status, failed.status) == ("completed", "unavailable")
+    (request,) = plan_of(case).requests.unwrap()
+    for each in (answered, failed):
+        assert (each.capability, each.model) == (name, provider.requests[0]["model"])
+        assert each.rubric_digest == request.rubric.digest

@@ -1,7 +1,9 @@
 import contextvars
 import hashlib
 import json
+import signal
 import threading
+from functools import partial
 
 import pytest
 
@@ -182,17 +184,22 @@ def test_progress_counts_from_zero_and_cannot_cost_an_answer():
     assert reasons(audit) == ["validated"] * 3
 
 
-def test_ctrl_c_stops_the_calls_and_records_what_left(standin, standin_effects):
-    standin.behave(think_ms=60_000)
-    records = []
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
+def test_ctrl_c_stops_the_calls_and_records_what_left(standin, standin_effects, request):
+    # A test run in the background inherits an ignored SIGINT.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+    ctrl_c = partial(signal.pthread_kill, threading.get_ident(), signal.SIGINT)
+    all_arrived, records = threading.Barrier(3, ctrl_c, LONG), []
 
-    def interrupt(finished, total):
-        eventually(lambda: len(standin.requests) == 3)
-        raise KeyboardInterrupt
+    def answer_late(_):
+        all_arrived.wait()
+        return Behaviour(think_ms=LONG * 1000)
 
+    standin.behave(answer_late)
     with pytest.raises(KeyboardInterrupt):
-        shell.audit(
-            items(3), **ON, effects=standin_effects, observer=records.append, progress=interrupt
-        )
-    assert [(record.reason, record.requests) for record in records] == [("superseded", 1)] * 3
+        shell.audit(items(3), **ON, effects=standin_effects, observer=records.append)
+    # A call that had been left to run would have its answer's token counts.
+    outcomes = [(record.reason, record.requests, record.input_tokens) for record in records]
+    assert outcomes == [("superseded", 1, 0)] * 3
     assert our_threads() == []

@@ -1,46 +1,17 @@
-"""The guards' defaults and limits are the documented ones."""
+"""The limits of the guards' settings. What each default does is in the other tests here."""
 
-import msgspec
 import pytest
 
+from core.catalog import GUARDS
 from core.settings import JevSettings, parse_settings
 
-COMMON = {"enforce": True, "show": "flagged", "on_failure": "warn"}
-DEFAULTS = {
-    "tool_guard": {
-        "on_block": "ask",
-        "level": "relaxed",
-        "tools": ("shell", "write", "edit"),
-        "block_destructive": 0.70,
-        "warn_destructive": 0.40,
-        "block_secrets": 0.80,
-    },
-    "reply_review": {"threshold": 0.85},
-    "injection_screen": {
-        "enforce": False,
-        "on_failure": "block",
-        "on_finding": "block",
-        "level": "balanced",
-        "tools": ("web",),
-        "max_bytes": 32768,
-    },
-    "prose_check": {"detect_threshold": 0.70, "natural_threshold": 0.65, "revise_with": None},
-    "completion_check": {
-        "enforce": False,
-        "threshold": 0.70,
-        "max_continuations": 1,
-        "max_bytes": 32768,
-    },
-}
 LEVELS = ["permissive", "relaxed", "balanced", "cautious", "strict"]
 
 
-@pytest.mark.parametrize("guard", DEFAULTS)
-def test_the_defaults_which_no_caller_can_alter(guard):
-    own = getattr(JevSettings(), guard)
-    assert msgspec.structs.asdict(own) == COMMON | DEFAULTS[guard]
+@pytest.mark.parametrize("guard", GUARDS)
+def test_no_caller_can_alter_the_defaults_of_the_next(guard):
     with pytest.raises(AttributeError, match="immutable"):
-        own.enforce = False
+        getattr(JevSettings(), guard).enforce = False
 
 
 @pytest.mark.parametrize(
