@@ -79,7 +79,7 @@ async def burst():
     print(threading.active_count() - 1, len(bytes(2**25)))
     release.set()
     print(*{each.reason for each in await calls})
-asyncio.run(burst())
+asyncio.run(burst(), debug=False)
 """
     # glibc's limit on two cores. Each arena reserves 64 MiB.
     sealed.env["MALLOC_ARENA_MAX"] = "16"
