@@ -29,6 +29,22 @@ SERVERS = st.dictionaries(AWKWARD, TABLES, max_size=2)
 TOML_LINES = st.sampled_from(
     ["", "# it's [x]", 'k{} = """\n[t]\\"""\n"""""', "k{} = '''\n#'''''", "k{} = [\n[1], # ']\n]"]
 )
+# What goes at a file's start, and at its end.
+FEATURES = st.sampled_from(
+    [
+        ("", ""),
+        ("", "[features]\n"),
+        ("", "[features] # mine\nplugins = false\n"),
+        ("", "[features.inner]\non = true\n"),
+        ("", "[features]\n  'daemon_auto_start'=true # mine\nplugins = false\n"),
+        ("", "[features]\ndaemon_auto_start = false\n"),
+        ("features.plugins = false\n", ""),
+        ("features.daemon_auto_start = true\n", ""),
+        ("features = {}\n", ""),
+        ("features = { plugins = false } # mine\n", ""),
+        ("features = {a = true, daemon_auto_start = true}\n", ""),
+    ]
+)
 LAUNCHES = st.builds(
     Launch, st.sampled_from(["/p", "C:\\a b\\é.exe"]), *[st.sampled_from([None, "/it's"])] * 2
 )
@@ -56,7 +72,8 @@ def json_files(draw, key, values):
 def toml_files(draw):
     lines = [line.format(n) + "\n" for n, line in enumerate(draw(st.lists(TOML_LINES, max_size=3)))]
     document = draw(st.fixed_dictionaries({}, optional={"a": VALUES, "mcp_servers": SERVERS}))
-    return draw(st.none() | saved("".join(lines) + tomlkit.dumps(document)))
+    first, last = draw(FEATURES)
+    return draw(st.none() | saved(first + "".join(lines) + tomlkit.dumps(document) + last))
 
 
 HOOK_FILES = json_files("hooks", EVENTS)
@@ -98,7 +115,9 @@ def test_the_rest_of_codexs_config_means_what_it_did(text, launch):
     original = parse("codex", text, None).unwrap()
     found, _ = carry_out(original, plan.installing(original, launch, jev("warn"), NAME))
     del found.server["mcp_servers"][NAME]
-    assert found.server == {"mcp_servers": {}} | tomllib.loads(text.removeprefix("\ufeff"))
+    theirs = tomllib.loads(text.removeprefix("\ufeff"))
+    features = theirs.get("features", {}) | {"daemon_auto_start": False}
+    assert found.server == {"mcp_servers": {}} | theirs | {"features": features}
 
 
 @given(st.sampled_from(["claude-code", "codex"]), AWKWARD, AWKWARD | json_files("hooks", VALUES))

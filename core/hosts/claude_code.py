@@ -115,6 +115,7 @@ HOST = Host(
     asks=True,
     displays=True,
     unwatched_input=False,
+    has_standby=True,
     calls=_calls,
     output=_output,
     withhold=_withhold,

@@ -54,6 +54,11 @@ class Event(Struct, frozen=True, kw_only=True):
         return "Event(...)"
 
     @property
+    def is_before_call(self) -> bool:
+        """Claude Code has an event of its own for a command inside a skill or a slash command."""
+        return self.hook_event_name in ("PreToolUse", "PreSkillShellCommand")
+
+    @property
     def turn(self) -> tuple[str, str, str]:
         """The same for every event of one agent's turn, continuations included."""
         return self.session_id, self.prompt_id or self.turn_id, self.agent_id
@@ -85,8 +90,9 @@ def _from_fields(fields: Mapping[str, Json]) -> Event:
     except (msgspec.ValidationError, UnicodeError):
         fault = Refusal("invalid_input", "The host's event has a missing or mistyped field.")
         return _faulty(fault, given.get("hook_event_name"), given.get("tool_name"))
-    if event.hook_event_name == "PreToolUse" and not event.tool_name:
-        return _faulty(Refusal("invalid_input", "The host's event names no tool."))
+    if event.is_before_call and not event.tool_name:
+        fault = Refusal("invalid_input", "The host's event names no tool.")
+        return _faulty(fault, event.hook_event_name)
     return event
 
 

@@ -30,12 +30,18 @@ class Host(Struct, frozen=True, kw_only=True):
     displays: bool
     # Whether an agent can type into a running command with no further event.
     unwatched_input: bool
+    # Whether its hooks have twins that answer while they cannot reach the server.
+    has_standby: bool = False
     calls: Callable[[Event], Result[tuple[ToolCall, ...], Refusal]]
     output: Callable[[Event], str]
     # The reply that puts a notice in place of a tool's output, if the host would honour one.
     withhold: Callable[[Event, str], Reply | None]
     # From the lines of a transcript, newest first.
     turn: Callable[[Event, Iterable[bytes], FindSecret], "Turn"]
+
+    def can_ask(self, event: Event) -> bool:
+        """Claude Code takes an `ask` about a skill's command for a denial."""
+        return self.asks and event.hook_event_name == "PreToolUse"
 
     def tool(self, event: Event) -> str:
         return self.tools.get(event.tool_name, event.tool_name)

@@ -24,12 +24,12 @@ def reply_to(host: Host, event: Event, ruling: Ruling) -> Reply:
     reply: Reply = {}
     told = [reason, ruling.notice]
     match name, action:
-        case "PreToolUse", "ask" if host.asks:
-            reply, told = _decide("ask", reason), [ruling.notice]
-        case "PreToolUse", "ask":
-            reply, told = _decide("deny", f"{reason} {_CANNOT_ASK}"), [ruling.notice]
-        case "PreToolUse", "deny":
-            reply, told = _decide("deny", reason), [ruling.notice]
+        case _, "ask" if host.can_ask(event):
+            reply, told = _decide(name, "ask", reason), [ruling.notice]
+        case _, "ask" if event.is_before_call:
+            reply, told = _decide(name, "deny", f"{reason} {_CANNOT_ASK}"), [ruling.notice]
+        case _, "deny" if event.is_before_call:
+            reply, told = _decide(name, "deny", reason), [ruling.notice]
         case "PostToolUse" | "PostToolUseFailure", "withhold":
             reply = host.withhold(event, reason) or {}
             if not reply:
@@ -48,8 +48,8 @@ def reply_to(host: Host, event: Event, ruling: Ruling) -> Reply:
     return {**reply, "systemMessage": message} if message else reply
 
 
-def _decide(decision: str, reason: str) -> Reply:
-    return _specific("PreToolUse", permissionDecision=decision, permissionDecisionReason=reason)
+def _decide(name: str, decision: str, reason: str) -> Reply:
+    return _specific(name, permissionDecision=decision, permissionDecisionReason=reason)
 
 
 def _specific(event_name: str, **fields: str) -> Reply:

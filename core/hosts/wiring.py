@@ -32,6 +32,8 @@ class Hook(Struct, frozen=True):
     timeout: int = _HOOK_SECONDS
     # Whether `onFailure: "block"` may be set. On Stop it would loop Codex for ever.
     may_fail_closed: bool = False
+    # Whether a `command` hook answers in its place while it cannot reach the server.
+    has_standby: bool = False
 
     @property
     def input(self) -> dict[str, str]:
@@ -44,16 +46,29 @@ _STOP = ("transcript_path", "stop_hook_active", "last_assistant_message")
 _CLAUDE_TURN = ("session_id", "prompt_id", "agent_id", "cwd")
 _CODEX_TURN = ("session_id", "turn_id", "cwd")
 
+
+def _claude_hook(
+    event: str, *fields: str, timeout: int = _HOOK_SECONDS, may_fail_closed: bool = False
+) -> Hook:
+    named = (*_CLAUDE_TURN, *fields)
+    return Hook(event, named, timeout=timeout, may_fail_closed=may_fail_closed, has_standby=True)
+
+
 HOOKS: Final[Mapping[str, tuple[Hook, ...]]] = {
     "claude-code": (
         # Claude Code skips an `mcp_tool` hook at launch.
         Hook("SessionStart", type="command"),
-        Hook("PreToolUse", (*_CLAUDE_TURN, *_CALL), may_fail_closed=True),
-        Hook("PostToolUse", (*_CLAUDE_TURN, *_CALL, "tool_response")),
-        Hook("PostToolUseFailure", (*_CLAUDE_TURN, *_CALL, "error")),
-        Hook("MessageDisplay", (*_CLAUDE_TURN, "message_id", "index", "final", "delta")),
-        Hook("Stop", (*_CLAUDE_TURN, *_STOP, "background_tasks")),
-        Hook("SubagentStop", (*_CLAUDE_TURN, *_STOP, "agent_type", "agent_transcript_path")),
+        # Judges nothing. It waits for a slow server, which then knows that it has this session.
+        Hook("UserPromptSubmit", ("session_id",)),
+        _claude_hook("PreToolUse", *_CALL, may_fail_closed=True),
+        _claude_hook(
+            "PreSkillShellCommand", *_CALL, timeout=ASKING_HOOK_SECONDS, may_fail_closed=True
+        ),
+        _claude_hook("PostToolUse", *_CALL, "tool_response"),
+        _claude_hook("PostToolUseFailure", *_CALL, "error"),
+        _claude_hook("MessageDisplay", "message_id", "index", "final", "delta"),
+        _claude_hook("Stop", *_STOP, "background_tasks"),
+        _claude_hook("SubagentStop", *_STOP, "agent_type", "agent_transcript_path"),
     ),
     "codex": (
         Hook("SessionStart"),

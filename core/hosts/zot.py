@@ -24,7 +24,6 @@ from core.hosts.calls import (
     guard_input,
     prose_input,
 )
-from core.hosts.wiring import SERVER_NAME
 from core.hosts.zot_frames import Intercept
 from core.jsondata import Json, with_valid_unicode
 from core.reasons import Refusal
@@ -56,10 +55,10 @@ def encode(frame: Frame) -> bytes:
     return msgspec.json.encode(with_valid_unicode(frame)) + b"\n"
 
 
-def greeting(jev: JevSettings, *, judge: bool, screen: bool) -> list[Frame]:
+def greeting(name: str, jev: JevSettings, *, judge: bool, screen: bool) -> list[Frame]:
     """Sent in one go: a pause after `hello` would let the first call run unguarded."""
     capabilities: list[Json] = ["commands", "tools", "events", "panels"]
-    hello: Frame = {"type": "hello", "name": SERVER_NAME, "version": __version__}
+    hello: Frame = {"type": "hello", "name": name, "version": __version__}
     if screen:
         own = jev.injection_screen
         capabilities.append(TRANSFORM)

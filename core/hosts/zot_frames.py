@@ -51,6 +51,7 @@ class Event(_Frame, frozen=True, tag="event"):
     stop: str = ""
     text: str = ""
     queued: bool = False
+    tool_id: str = ""
     tool_name: str = ""
     tool_args: Any = UNSET
     executed: bool = True

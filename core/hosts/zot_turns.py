@@ -18,6 +18,7 @@ from core.hosts.paths import FindSecret, path_in
 from core.hosts.turns import ToolResult
 from core.hosts.zot import Frame, fields_of, guard_name_of
 from core.hosts.zot_frames import Event, Transform
+from core.hosts.zot_scripts import Scripts, Sources
 from core.jsondata import Json
 from core.reasons import Refusal
 
@@ -34,6 +35,8 @@ class Origin(Struct, frozen=True):
     ran: bool
     # False when the arguments cannot be read, and so could name a secret source.
     is_known: bool = True
+    # The tools that a script called, whose output it may have printed.
+    inner_tools: frozenset[str] = frozenset()
 
 
 class Turn(Struct, frozen=True):
@@ -54,7 +57,17 @@ def texts_of(event: Event) -> list[str]:
     return [block.text for block in event.result.content or () if block.text]
 
 
-def origin_of(event: Event, find_secret: FindSecret) -> Origin:
+def traced(scripts: Scripts, result: Event, find_secret: FindSecret) -> tuple[Scripts, Origin]:
+    """A tool result's origin. Results must come in zot's order."""
+    own, inner = _origin_of(result, find_secret), scripts.inside(result)
+    secret = inner.secret or (find_secret([own.path]) if own.path else None)
+    is_known = own.is_known and inner.are_known
+    sources = Sources(inner.tools | {own.tool}, secret, is_known) if own.ran else Sources()
+    origin = replace(own, path=secret or own.path, is_known=is_known, inner_tools=inner.tools)
+    return scripts.after(result, sources), origin
+
+
+def _origin_of(event: Event, find_secret: FindSecret) -> Origin:
     tool, arguments = guard_name_of(event.tool_name), jsondata.snapshot(event.tool_args)
     if isinstance(arguments, Failure):
         return Origin(tool, None, event.executed, is_known=False)
@@ -63,14 +76,14 @@ def origin_of(event: Event, find_secret: FindSecret) -> Origin:
     return Origin(tool, path_in(fields, event.cwd, find_secret), event.executed)
 
 
-def after(turn: Turn | None, event: Event, find_secret: FindSecret) -> Turn | None:
+def after(turn: Turn | None, event: Event, origin: Origin | None) -> Turn | None:
+    """`origin` is given for a tool result."""
     if event.event == "user_prompt_submit":
         if turn and event.text == turn.nudge:
             return replace(turn, nudge=None)
         # A queued prompt can be withdrawn, so there is no telling which one a reply answers.
         return None if event.queued else Turn(event.text)
-    if turn and event.event == "tool_result":
-        origin = origin_of(event, find_secret)
+    if turn and origin:
         text = "\n".join(texts_of(event)) if origin.is_known else "(not shown)"
         result = ToolResult(origin.tool, text, not event.result.is_error, origin.path)
         return replace(turn, reply="", results=(result, *turn.results)[:_MOST_RESULTS])

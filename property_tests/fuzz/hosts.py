@@ -17,6 +17,7 @@ from core.guards.surroundings import Surroundings
 from core.hosts import asking, events, jobs, rulings, turns, zot, zot_frames, zot_turns
 from core.hosts.host import host_named
 from core.hosts.replies import reply_to
+from core.hosts.zot_scripts import Scripts
 from core.jsondata import snapshot
 from core.plan import Plan, plan_guard
 from core.reasons import Refusal
@@ -175,11 +176,14 @@ def _zot_replies(frame, now):
                 for segment, text in zot_turns.outputs_in(frame).items()
             }
             return [zot_turns.transformed(frame, verdicts)]
-        case zot_frames.Event() if turn := zot_turns.after(
-            zot_turns.Turn("Do it."), frame, _find_secret
-        ):
-            verdict = now.verdict("completion_check", zot_turns.completion_input(turn))
-            return [zot_turns.continued(turn, verdict)[1]]
+        case zot_frames.Event():
+            _, origin = zot_turns.traced(Scripts(), frame, _find_secret)
+            is_result = frame.event == "tool_result"
+            if turn := zot_turns.after(
+                zot_turns.Turn("Do it."), frame, origin if is_result else None
+            ):
+                verdict = now.verdict("completion_check", zot_turns.completion_input(turn))
+                return [zot_turns.continued(turn, verdict)[1]]
     return []
 
 

@@ -67,7 +67,7 @@ class Responder:
     def last_resort(self, event: Event, standing: Standing) -> Ruling:
         """For when not even a guard's failure policy can be run."""
         own = standing.jev.tool_guard
-        is_guarded = event.hook_event_name == "PreToolUse" and "tool_guard" in standing.on
+        is_guarded = event.is_before_call and "tool_guard" in standing.on
         if is_guarded and own.enforce and jobs.may_select(self.host, event, own.tools):
             return Ruling("deny" if own.on_failure == "block" else "ask", _FAILED)
         return Ruling(notice=_FAILED)
@@ -84,7 +84,7 @@ class Responder:
     def _route(self, event: Event, standing: Standing) -> Ruling:
         on, jev, find_secret = standing.on, standing.jev, standing.find_secret
         match event.hook_event_name:
-            case "PreToolUse":
+            case _ if event.is_before_call:
                 project = self._project or event.cwd
                 due = jobs.before_tool(self.host, event, on, jev, find_secret, project)
                 return self._run(due, event, standing)

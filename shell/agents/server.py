@@ -30,7 +30,7 @@ from core.hosts.replies import reply_to
 from core.hosts.rulings import Ruling
 from core.jsondata import Json
 from core.reasons import Refusal
-from shell.agents import judging, stdio
+from shell.agents import judging, standby, stdio
 from shell.agents.responder import Responder
 from shell.agents.standing import look
 from shell.awaiting import on_worker
@@ -145,6 +145,8 @@ class Tools:
     async def _hook(
         self, responder: Responder, fields: dict[str, Json], session: ServerSession
     ) -> str:
+        if responder.host.has_standby and isinstance(session_id := fields.get("session_id"), str):
+            standby.mark_served(session_id)
         standing = look(self._config, (*GUARDS, "judge"))
         offered = standing.on.pop("judge", None) is not None
         if self._listed not in (None, offered):
@@ -163,7 +165,7 @@ class Tools:
         except MemoryError:
             ruled = None
         ruling = ruled or responder.last_resort(event, standing)
-        if ruling.action == "ask" and not responder.host.asks:
+        if ruling.action == "ask" and not responder.host.can_ask(event):
             ruling = await self._ask(responder.host, event, ruling, session)
         reply = reply_to(responder.host, event, ruling)
         return json.dumps(reply) if reply else ""

@@ -19,7 +19,9 @@ from returns.result import Failure
 
 from core.catalog import GUARDS, STANDING
 from core.hosts import rulings, zot, zot_frames
+from core.hosts.installation.names import is_server_name
 from core.hosts.paths import plain_path
+from core.hosts.wiring import SERVER_NAME
 from core.hosts.zot import Frame
 from core.hosts.zot_frames import Event, HelloAck, Intercept, Shutdown, ToolCall, Transform
 from core.hosts.zot_slash import Refused
@@ -64,9 +66,8 @@ class Extension:
     def serve(self, frames: BinaryIO) -> None:
         on = self._at_start.on
         _import_ahead(self._at_start)
-        self._send(
-            zot.greeting(self._at_start.jev, judge="judge" in on, screen="injection_screen" in on)
-        )
+        judge, screen = "judge" in on, "injection_screen" in on
+        self._send(zot.greeting(_own_name(), self._at_start.jev, judge=judge, screen=screen))
         self._start(self._serve_user)
         for line in iter(partial(read_line, frames), b""):
             frame = zot_frames.read(line)
@@ -194,6 +195,14 @@ class Extension:
         self._send(last)
         with self._writing:
             self._output = None
+
+
+def _own_name() -> str:
+    """As in our manifest. zot starts an extension in its folder, which has the same name."""
+    with suppress(OSError):
+        if is_server_name(name := os.path.basename(os.getcwd())):
+            return name
+    return SERVER_NAME
 
 
 def _cannot_judge(standing: Standing, *lacks: tuple[str, Refusal]) -> list[Frame]:

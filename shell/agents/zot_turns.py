@@ -15,6 +15,7 @@ from core.guards.verdict import Verdict
 from core.hosts import zot, zot_turns
 from core.hosts.zot import Send
 from core.hosts.zot_frames import Event, Transform
+from core.hosts.zot_scripts import Scripts
 from core.hosts.zot_turns import Origin, Turn
 from core.reasons import Refusal
 from shell.agents.checker import AT_ONCE, Checker, Task
@@ -47,6 +48,7 @@ class Completion:
         self._send = send
         self._lock = threading.Lock()
         self._turns: dict[str, Turn] = {}
+        self._scripts = Scripts()
 
     def hear_reply(self, session: str, text: str) -> None:
         with self._lock:
@@ -56,9 +58,12 @@ class Completion:
     def hear(self, event: Event) -> Callable[[], None] | None:
         """Events must come in zot's order. At a turn's end, this returns the check to run."""
         standing = look(self._checker.config, ["completion_check"])
+        origin = None
+        if standing.on and event.event == "tool_result":
+            self._scripts, origin = zot_turns.traced(self._scripts, event, standing.find_secret)
         with self._lock:
             before = self._turns.pop(event.session_id, None)
-            turn = zot_turns.after(before, event, standing.find_secret) if standing.on else None
+            turn = zot_turns.after(before, event, origin) if standing.on else None
             if turn is None:
                 return None
             _keep(self._turns, event.session_id, turn, _MOST_SESSIONS)
@@ -95,22 +100,21 @@ class Screening:
         self._unreadable: tuple[Origin, str] | None = None
         self._earlier: dict[bytes, None] = {}
         self._told_of_unscreened = False
+        self._scripts = Scripts()
 
     def hear(self, event: Event) -> None:
         standing = look(self._checker.config, ["injection_screen"])
         if not standing.on:
             return
-        origin, own = (
-            zot_turns.origin_of(event, standing.find_secret),
-            standing.jev.injection_screen,
-        )
+        self._scripts, origin = zot_turns.traced(self._scripts, event, standing.find_secret)
+        own = standing.jev.injection_screen
         with self._lock:
-            if not origin.is_known and _is_screened(origin, own):
+            if not origin.is_known and _screened_tool(origin, own):
                 self._unreadable = origin, event.cwd
             for text in zot_turns.texts_of(event):
                 opening = zot_turns.opening(text)
                 # The same text from a tool that is not screened must not release it.
-                if _is_screened(origin, own) or opening not in self._origins:
+                if _screened_tool(origin, own) or opening not in self._origins:
                     _keep(self._origins, opening, (origin, event.cwd), _MOST_OUTPUTS)
                     # Fetched anew, it is judged anew: the last verdict may be an outage's.
                     self._verdicts.pop((zot_turns.digest(text), own), None)
@@ -126,8 +130,8 @@ class Screening:
                 source = self._source_of(zot_turns.opening(text))
                 if verdict := self._verdicts.get((digests[segment], own)):
                     known[digests[segment]] = verdict
-                elif source and _is_screened(source[0], own):
-                    tasks[digests[segment]] = _task(text, *source)
+                elif source and _screened_tool(source[0], own):
+                    tasks[digests[segment]] = _task(text, *source, own)
                 elif source is None and not self._told_of_unscreened:
                     self._told_of_unscreened = True
                     notes.append(zot.note(_UNSCREENED))
@@ -151,14 +155,16 @@ class Screening:
         return self._unreadable
 
 
-def _is_screened(origin: Origin, own: InjectionScreenSettings) -> bool:
+def _screened_tool(origin: Origin, own: InjectionScreenSettings) -> str | None:
+    """The name to screen an output under, if its tool or one that its script called is chosen."""
     from core.guards.injection_screen import is_screened
 
-    return origin.ran and is_screened(origin.tool, own)
+    tools = (origin.tool, *sorted(origin.inner_tools)) if origin.ran else ()
+    return next((tool for tool in tools if is_screened(tool, own)), None)
 
 
-def _task(text: str, origin: Origin, project: str) -> Task:
-    output: zot.Frame = {"tool": origin.tool, "text": text, "path": origin.path}
+def _task(text: str, origin: Origin, project: str, own: InjectionScreenSettings) -> Task:
+    output: zot.Frame = {"tool": _screened_tool(origin, own), "text": text, "path": origin.path}
     return Task(
         "injection_screen",
         output if origin.is_known else _UNKNOWN_SOURCE,

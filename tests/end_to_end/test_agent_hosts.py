@@ -7,10 +7,10 @@ import pytest
 import tomlkit
 
 from shell.testing import enabling
-from tests.support import fake_secrets, permissive_server, pinned_hosts
+from tests.support import fake_secrets, permissive_server
 from tests.support.cli import EXECUTABLE
 from tests.support.guarding import ALARMING, CALM, command
-from tests.support.real_agents import ClaudeCode, Codex, CodexInCodeMode, say, scripted_model
+from tests.support.real_agents import ClaudeCode, Codex, CodexInCodeMode, say
 from tests.support.standin import DUMMY_KEY, HOST
 
 pytestmark = pytest.mark.end_to_end
@@ -24,14 +24,6 @@ def on(*kinds):
 
 
 on_every_host = on(ClaudeCode, Codex, CodexInCodeMode)
-
-
-@pytest.fixture(scope="module")
-def model_port(sealed_namespace):
-    if reason := pinned_hosts.why_unavailable():
-        pytest.skip(reason)
-    with scripted_model(sealed_namespace) as port:
-        yield port
 
 
 @pytest.fixture
@@ -266,8 +258,7 @@ def test_the_judge_tool_answers_and_is_not_screened(agent):
 def test_a_secret_in_a_reply_is_masked_and_a_missing_key_is_announced(agent):
     agent.guard("reply_review")
     token = fake_secrets.github_token()
-    # A tool's hook waits for our server, however busy the machine. A reply's does not.
-    steps = agent.shell("true"), say(f"The token is {token} now.")
+    steps = (say(f"The token is {token} now."),)
     printed = agent.run(*steps)
     assert token not in printed + json.dumps(agent.states)
     assert len(agent.states) == 1
@@ -289,10 +280,10 @@ def test_a_projects_server_cannot_take_the_place_of_ours(agent):
     assert not agent.has("marker")
     assert "(tool_guard: deny)" in agent.requests[-1]
 
-    # The name is all that stops it.
+    # On Codex the name is all that stops it. On Claude Code the standby then answers.
     agent.plant_server(agent.server, entry)
     agent.run(agent.write("marker", "text"), DONE)
-    assert agent.has("marker")
+    assert agent.has("marker") is isinstance(agent, Codex)
 
 
 @on(ClaudeCode)

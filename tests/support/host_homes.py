@@ -1,6 +1,7 @@
 """Installs into the test's own home, without the trial run, which takes a process."""
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -16,7 +17,6 @@ from shell.agents.installers.layouts import LAYOUTS
 HOSTS = ("claude-code", "codex", "zot")
 CLAUDE_SERVERS, CLAUDE_HOOKS = ".claude.json", ".claude/settings.json"
 CODEX_CONFIG, CODEX_HOOKS = ".codex/config.toml", ".codex/hooks.json"
-ZOT_MANIFEST = "zot/extensions/anvil-jev/extension.json"
 
 
 @pytest.fixture(autouse=True)
@@ -37,6 +37,11 @@ def install(host, *, python=sys.executable, config=None, dry_run=False):
         dry_run=dry_run,
         attempt=lambda *_: Success(None),
     )
+
+
+def zot_manifest():
+    """Ours, or before an install the place of 0.1.0's."""
+    return os.path.relpath(LAYOUTS["zot"]().server, Path.home())
 
 
 def server_of(host):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import tomlkit
 
-from tests.support import pinned_hosts
+from tests.support import pinned_hosts, released_hosts
 from tests.support.cli import EXECUTABLE, ROOT
 
 
@@ -52,6 +52,14 @@ class Agent:
         installed = json.loads(self.jev("install", self.host, "--json"))["data"]
         self.server, self.judge_tool = installed["server"], installed["judge_tool"]
 
+    def install_as_released(self):
+        """Our entries as 0.1.0 wrote them, beside the settings that the host needs here."""
+        path = self.sealed.home / Codex.servers
+        own = path.read_text() if path.exists() else ""
+        released_hosts.unpack(self.sealed.home)
+        ours = path.read_text().partition("[mcp_servers")[1:]
+        path.write_text(own + "".join(ours))
+
     def break_server(self):
         path = self.sealed.home / self.servers
         path.write_text(path.read_text().replace("anvil_jev_launcher", "no_such_module"))
@@ -67,17 +75,23 @@ class Agent:
         (self._model / "script.json").write_text(json.dumps(steps))
         (self._model / "requests.jsonl").write_text("")
 
-    def run(self, *steps, options=(), env=None):
+    def run(self, *steps, prompt="Do the task.", options=(), env=None):
         """One turn without a terminal. Returns all that the host printed."""
         self.script(*steps)
         ran = self.sealed.run(
-            self.headless("Do the task.", *options),
+            self.headless(prompt, *options),
             cwd=self.project,
             env=self.env | (env or {}),
             stdin=subprocess.DEVNULL,
         )
         assert ran.returncode == 0, ran.stdout + ran.stderr
         return ran.stdout + ran.stderr
+
+    def converse(self, start, *steps, options=(), env=None):
+        """One turn in the host's TUI, in a terminal from `start`. Returns it, still open."""
+        self.script(*steps)
+        command = self.interactive("Do the task.", *options)
+        return start(command, self.project, self.env | (env or {}))
 
     def _log(self):
         return map(json.loads, (self._model / "requests.jsonl").read_text().splitlines())
@@ -117,6 +131,17 @@ class ClaudeCode(Agent):
         output = ["--output-format", "stream-json", "--verbose"]
         permissions = ["--permission-mode", "default", "--allowedTools", self.allowed]
         return [pinned_hosts.executable("claude"), "-p", prompt, *output, *permissions, *options]
+
+    def interactive(self, prompt, *options):
+        path = self.sealed.home / self.servers
+        welcomed = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": ["dummy-key"]},
+            "projects": {str(self.project): {"hasTrustDialogAccepted": True}},
+        }
+        path.write_text(json.dumps(json.loads(path.read_text()) | welcomed))
+        permissions = ["--permission-mode", "default", "--allowedTools", self.allowed]
+        return [pinned_hosts.executable("claude"), prompt, *permissions, *options]
 
     def forbid_writing(self):
         self.allowed = "Read"
@@ -169,6 +194,9 @@ trust_level = "trusted"
         # Codex's documented switch for automation, in place of the user's trust step.
         flags = ["--skip-git-repo-check", "--dangerously-bypass-hook-trust", *self.permissions]
         return [pinned_hosts.executable("codex"), "exec", *flags, *options, prompt]
+
+    def interactive(self, prompt, *options):
+        return [pinned_hosts.executable("codex"), *options, prompt]
 
     def forbid_writing(self):
         self.permissions = ["-s", "read-only"]

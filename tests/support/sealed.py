@@ -155,6 +155,10 @@ def _serve(folder, *trust):
     covers |= dict.fromkeys([_SYSTEM_BUNDLE, *trust], "bundle.pem")
     for target, name in covers.items():
         subprocess.run(["mount", "--bind", folder / name, target], check=True)
+    # Codex's daemon keeps its sockets here, whatever its home. Those of the machine stay apart.
+    sockets = Path(f"/tmp/codex-daemon-{os.getuid()}")
+    sockets.mkdir(mode=0o700, exist_ok=True)
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "mode=700", "tmpfs", sockets], check=True)
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     with _FolderStandIn(folder):
         print("ready", flush=True)

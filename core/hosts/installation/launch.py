@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from core.hosts.standby import UNLESS_SERVED
+
 # -E ignores PYTHONPATH and PYTHONHOME, and -P keeps the working directory off the import path.
 _START = ("-E", "-P", "-m", "anvil_jev_launcher")
 _FALLBACK = "--fallback-config"
@@ -49,6 +51,7 @@ def starts_us(arguments: Sequence[object]) -> bool:
 
 def runs_our_hook(command: str) -> bool:
     """Not for a user's own command that has ours inside it."""
+    command = command.removeprefix(UNLESS_SERVED)
     try:
         python, *arguments = shlex.split(command)
     except ValueError:

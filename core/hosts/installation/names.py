@@ -1,6 +1,7 @@
 """Our server's name in a host, which a project cannot know.
 
-Hooks find their server by name, and a project's server of the same name would take its place.
+Hooks find their server by name, and zot tells extensions apart by theirs. So a project's server or
+extension of the same name would take our place.
 """
 
 import re

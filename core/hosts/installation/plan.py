@@ -5,6 +5,7 @@ A hook that fails closed blocks every call if its server is missing, so it is ad
 
 import difflib
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import chain
@@ -13,12 +14,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
-from core.hosts.installation import codex, wanted
+from core.hosts.installation import codex, codex_daemon, wanted
 from core.hosts.installation.json_text import BOM, Blanks
 from core.hosts.installation.launch import Launch
+from core.hosts.installation.names import is_server_name
 from core.hosts.installation.shares import Share, Table, hooks_in, is_our_hook, unfit
 from core.hosts.installation.wanted import Host
-from core.hosts.wiring import SERVER_NAME
 from core.reasons import Refusal
 from core.settings import JevSettings
 
@@ -34,6 +35,10 @@ class Layout(Struct, frozen=True):
     hooks: str | None = None
     # The names by which Codex may know the hooks file.
     hook_names: tuple[str, ...] = ()
+    # Whether Codex's shared daemon is running.
+    has_daemon: bool = False
+    # Other zot manifests that may be ours, each of which would judge every call again.
+    spares: tuple[str, ...] = ()
 
 
 class Found(Struct, frozen=True):
@@ -48,7 +53,7 @@ class Found(Struct, frozen=True):
     def name(self) -> str:
         """What `install` called our server, or empty. If the entry is lost, our hooks still say."""
         if self.layout.host == "zot":
-            return SERVER_NAME
+            return _around_folder(self.layout.server)[1]
         called = (
             str(handler["server"])
             for _, handler in hooks_in(self.hooks)
@@ -84,14 +89,19 @@ class Step(Struct, frozen=True):
     # Empty, to remove our share.
     wanted: Table
     blanks: Blanks
-    then: Callable[[str, Table], str] | None = None
+    # Edits outside our share, each given the document from before the step.
+    then: tuple[Callable[[str, Table], str], ...] = ()
+    # What the diff says of those.
+    remarks: tuple[str, ...] = ()
+    # The text to start from if there is no file.
+    template: str = ""
 
     def apply(self, before: str | None) -> Result[Change, Refusal]:
-        read = self.share.read(before or "")
+        read = self.share.read(before or self.template)
         return read.bind(partial(self._change, before)).alt(partial(naming, self.path))
 
     def _change(self, before: str | None, document: Table) -> Result[Change, Refusal]:
-        text, ours = before or "", self.share.ours(document)
+        text, ours = before or self.template, self.share.ours(document)
         if self.wanted:
             added = self.share.add(text, document, self.wanted)
             if isinstance(added, Failure):
@@ -99,21 +109,21 @@ class Step(Struct, frozen=True):
             edited = added.unwrap()
         else:
             edited = self.share.remove(text, document, self.blanks)
-        if self.then:
-            edited = self.then(edited, document)
+        for edit in self.then:
+            edited = edit(edited, document)
         result = self.share.read(edited)
         if isinstance(result, Failure) or not self._holds_wanted(result.unwrap()):
             return unfit("A table that must change is written inline. Give it a [header] instead.")
 
         kept: str | None = edited
-        if edited == text:
+        if edited == (before or ""):
             kept = before
         elif _is_blank(edited):
             kept = self.blanks.get(_WHOLE_FILE)
         blanks = dict(self.share.blanks(text, document))
         if before is not None and _is_blank(before):
             blanks[_WHOLE_FILE] = before
-        diff = _diff(self.share.keys, ours, self.share.ours(result.unwrap()))
+        diff = _diff(self.share.keys, ours, self.share.ours(result.unwrap())) + self.remarks
         return Success(Change(self.path, before, kept, diff, result.unwrap(), blanks))
 
     def _holds_wanted(self, document: Table) -> bool:
@@ -138,8 +148,8 @@ def parse(layout: Layout, texts: Mapping[str, str | None]) -> Result[Found, Refu
 
 def installing(found: Found, launch: Launch, jev: JevSettings, new_name: str) -> list[Step]:
     """`new_name` is used only by a first install. Another name would revoke Codex's trust."""
-    host, name = found.layout.host, found.name or new_name
-    entry = wanted.server_entry(host, launch, jev, found.our_server)
+    host, name = found.layout.host, found.name if is_server_name(found.name) else new_name
+    entry = wanted.server_entry(host, name, launch, jev, found.our_server)
     hooks = wanted.hooks(host, launch, name, closed=wanted.fails_closed(jev))
     return _steps(found, name, entry, hooks, {})
 
@@ -151,6 +161,8 @@ def uninstalling(found: Found, blanks: Mapping[str, Blanks]) -> list[Step]:
 def after(found: Found, changes: Sequence[Change]) -> Found:
     layout, documents = found.layout, {change.path: change.document for change in changes}
     texts = {change.path: change.after for change in changes}
+    # The first step of an install writes the server's entry, which it may have moved.
+    layout = replace(layout, server=changes[0].path, spares=())
     return Found(layout, texts, documents[layout.server], documents.get(layout.hooks or "", {}))
 
 
@@ -162,7 +174,7 @@ def _steps(
         layout.server, wanted.server(layout.host, name), entry, blanks.get(layout.server, {})
     )
     if layout.hooks is None:
-        return [server]
+        return _in_folder_named(name, server, found)
     hook_step = Step(layout.hooks, wanted.HOOKS, hooks, blanks.get(layout.hooks, {}))
     if layout.host == "codex":
         edited = hook_step.apply(found.texts[layout.hooks])
@@ -170,8 +182,30 @@ def _steps(
         follow = partial(
             codex.follow_hooks, before=found.hooks, after=result, names=layout.hook_names
         )
-        server = replace(server, then=follow)
+        server = replace(server, then=(follow, codex_daemon.restore))
+        if entry:
+            is_news = codex_daemon.may_start(found.server)
+            remarks = ("  under features:", f"+ {codex_daemon.SETTING}") if is_news else ()
+            server = replace(server, then=(follow, codex_daemon.switch_off), remarks=remarks)
     return [server, hook_step]
+
+
+def _in_folder_named(name: str, manifest: Step, found: Found) -> list[Step]:
+    """zot's manifest, moved with the user's additions if need be, and no other of ours."""
+    above, _, file = _around_folder(manifest.path)
+    path = above + name + file
+    others = [each for each in (manifest.path, *found.layout.spares) if each != path]
+    moved = found.texts[manifest.path] if others[:1] == [manifest.path] and found.our_server else ""
+    return [
+        replace(manifest, path=path, template=moved or ""),
+        *(Step(each, manifest.share, {}, {}) for each in others),
+    ]
+
+
+def _around_folder(path: str) -> tuple[str, str, str]:
+    """The name of a file's folder, with what comes before and after it."""
+    *above, folder, separator, file = re.split(r"([\\/])", path)
+    return "".join(above), folder, separator + file
 
 
 def _is_blank(text: str) -> bool:

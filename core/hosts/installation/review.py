@@ -1,12 +1,13 @@
 """What is wrong with an installation, and what the user has still to do. It quotes no file."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Final, Literal
 
 from msgspec import Struct
 
-from core.hosts.installation import codex, wanted
+from core.hosts.installation import codex, codex_daemon, wanted
 from core.hosts.installation.launch import Launch, launch_in
+from core.hosts.installation.names import is_server_name
 from core.hosts.installation.plan import Found
 from core.hosts.installation.shares import list_at, table_at
 from core.hosts.installation.wanted import TITLES, Host
@@ -19,6 +20,8 @@ Code = Literal[
     "failure_policy_changed",
     "key_variable_changed",
     "outdated",
+    "daemon_starts",
+    "daemon_running",
     "untrusted",
     "hooks_discarded",
     "switched_off",
@@ -29,7 +32,11 @@ _REINSTALL_MENDS = (
     "failure_policy_changed",
     "key_variable_changed",
     "outdated",
+    "daemon_starts",
 )
+# These are steps of installing, and no cause for a warning.
+STEPS: Final = ("daemon_running", "untrusted")
+_UNDER_DAEMON = "whose sessions cannot see ANVIL_JEV_OFF or the key, so they never ask Jev"
 
 
 class Fault(Struct, frozen=True):
@@ -77,6 +84,9 @@ def drift(found: Found, settings: Settings | None, *, starts: bool) -> Iterator[
             "executable_gone", f"{title} runs anvil-jev from {launch.python}, which is gone."
         )
     opened, closed = (wanted.hooks(host, launch, found.name, closed=each) for each in (False, True))
+    if not is_server_name(found.name):
+        yield fault("outdated", f"A project can replace our entry in {title}, by its plain name.")
+        return
     if opened.keys() - hooks.keys():
         yield fault("half_installed", f"{title} has our server, but lacks some of our hooks.")
     elif hooks not in (opened, closed):
@@ -85,12 +95,14 @@ def drift(found: Found, settings: Settings | None, *, starts: bool) -> Iterator[
         does = "blocks a call" if hooks == closed else "lets a call run"
         what = f"{title} {does} when the guard cannot answer, which `on_failure` no longer says."
         yield fault("failure_policy_changed", what)
+    if host == "codex" and codex_daemon.may_start(found.server):
+        yield fault("daemon_starts", f"Codex starts a shared daemon, {_UNDER_DAEMON}.")
     if settings is None:
         return
     entry, jev = found.our_server, settings.jev
     if host == "codex" and jev.api_key_env not in list_at(entry, "env_vars"):
         yield fault("key_variable_changed", f"Codex does not pass {jev.api_key_env} to our server.")
-    elif entry != entry | wanted.server_entry(host, launch, jev, entry):
+    elif entry != entry | wanted.server_entry(host, found.name, launch, jev, entry):
         yield fault("outdated", f"Our entry in {title} is not the one that this version writes.")
 
 
@@ -113,11 +125,27 @@ def obstacles(found: Found) -> Iterator[Fault]:
     if why := codex.why_discarded(found.texts[layout.hooks or ""] or "", found.hooks):
         message = f"Codex ignores all of {layout.hooks}, our hooks included, because {why}."
         yield Fault("hooks_discarded", message)
+    if layout.has_daemon:
+        yield Fault(
+            "daemon_running",
+            f"Codex is running a shared daemon, {_UNDER_DAEMON}. Stop it with "
+            "`codex app-server daemon stop`, which ends those sessions.",
+        )
     if codex.untrusted_events(found.server, found.hooks, layout.hook_names):
         yield Fault(
             "untrusted",
             "Start `codex` and trust the anvil-jev hooks when it asks, or under /hooks. "
             "Until then Codex skips them, and `codex exec` does so in silence.",
+        )
+
+
+def notes(before: Found, after: Found) -> Iterator[str]:
+    """What `install` changes outside our own entries."""
+    if codex_daemon.may_start(before.server) and not codex_daemon.may_start(after.server):
+        yield (
+            f"Codex's shared daemon is turned off, with `{codex_daemon.SETTING}` under [features]. "
+            "It would give every session the first one's ANVIL_JEV_OFF and key. "
+            "`uninstall` undoes this."
         )
 
 

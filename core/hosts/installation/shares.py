@@ -1,6 +1,7 @@
 """Our share of one of a host's files. Whatever is not recognisably ours is never changed."""
 
 from collections.abc import Iterator
+from itertools import chain, count
 from typing import Protocol, TypeAlias
 
 from msgspec import Struct
@@ -198,16 +199,17 @@ class HookList(Struct, frozen=True):
 
     def add(self, text: str, document: Table, wanted: Table) -> Result[str, Refusal]:
         text = _or_empty_object(text)
-        first: dict[str, Position] = {}
-        for position in self._positions(document):
-            first.setdefault(position[0], position)
+        spare = self._positions(document)
         for event in wanted:
-            (handler,) = list_at(wanted, event)
             end = len(list_at(table_at(document, "hooks"), event))
-            _, group, index = first.get(event, (event, end, 0))
-            text = json_text.put(text, ("hooks", event, group, "hooks", index), handler)
-        kept = [position for event, position in first.items() if event in wanted]
-        spare = [position for position in self._positions(document) if position not in kept]
+            places = chain(
+                [position for position in spare if position[0] == event],
+                ((event, end, index) for index in count()),
+            )
+            for handler, place in zip(list_at(wanted, event), places, strict=False):
+                _, group, index = place
+                text = json_text.put(text, ("hooks", event, group, "hooks", index), handler)
+                spare = [position for position in spare if position != place]
         return Success(self._without(text, document, spare, {}))
 
     def remove(self, text: str, document: Table, blanks: Blanks) -> str:

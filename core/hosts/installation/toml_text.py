@@ -37,12 +37,8 @@ def put(text: str, table: Keys, values: Mapping[str, Json]) -> str:
     """Set `values` under the table's header, which is added at the end if there is none."""
     line_end = line_end_of(text)
     lines = line_end.join(f"{key} = {_render(value)}" for key, value in values.items())
-    if not any(each.is_header and each.keys == table for each in _statements(text)):
-        block = f"[{'.'.join(table)}]{line_end}{lines}"
-        if not text.removeprefix(BOM):
-            return text + block + line_end
-        # A file with no last line end still has none, which is how `rewrite` can restore it.
-        return text + line_end + (block + line_end if text.endswith("\n") else line_end + block)
+    if not any(each.is_header and each.keys == table for each in statements(text)):
+        return append(text, f"[{'.'.join(table)}]{line_end}{lines}")
 
     def change(statement: Statement) -> str | None:
         if statement.is_header and statement.keys == table:
@@ -53,10 +49,19 @@ def put(text: str, table: Keys, values: Mapping[str, Json]) -> str:
     return rewrite(text, change)
 
 
+def append(text: str, table: str) -> str:
+    """Add a table, with its header, at the end."""
+    line_end = line_end_of(text)
+    if not text.removeprefix(BOM):
+        return text + table + line_end
+    # A file with no last line end still has none, which is how `rewrite` can restore it.
+    return text + line_end + (table + line_end if text.endswith("\n") else line_end + table)
+
+
 def rewrite(text: str, change: Callable[[Statement], str | None]) -> str:
     """None drops a statement, and with a header the one empty line above it."""
     kept: list[str] = []
-    for statement in _statements(text):
+    for statement in statements(text):
         changed = change(statement)
         if changed is not None:
             kept.append(changed)
@@ -76,7 +81,7 @@ def _render(value: Json) -> str:
     return array.as_string()
 
 
-def _statements(text: str) -> Iterator[Statement]:
+def statements(text: str) -> Iterator[Statement]:
     text = text.removeprefix(BOM)
     table: Keys = ()
     key = ""

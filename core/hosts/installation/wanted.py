@@ -1,11 +1,14 @@
 """What a complete installation holds, for each host."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Final, Literal
+
+from msgspec.structs import replace
 
 from core.hosts import wiring
 from core.hosts.installation.launch import Launch
 from core.hosts.installation.shares import HookList, JsonEntry, Table, TomlEntry, list_at
+from core.hosts.standby import UNLESS_SERVED
 from core.settings import JevSettings
 
 Host = Literal["claude-code", "codex", "zot"]
@@ -46,13 +49,15 @@ def fails_closed(jev: JevSettings) -> bool:
     )
 
 
-def server_entry(host: Host, launch: Launch, jev: JevSettings, installed: Table) -> Table:
+def server_entry(
+    host: Host, name: str, launch: Launch, jev: JevSettings, installed: Table
+) -> Table:
     """What the user may have added to the `installed` entry is kept: variables, and time."""
     arguments: Table = {"args": [*launch.server_arguments(host)]}
     if host == "zot":
-        return {"name": wiring.SERVER_NAME, "exec": launch.python, **arguments}
+        return {"name": name, "exec": launch.python, **arguments}
     if host == "claude-code":
-        # `alwaysLoad` makes it wait longer for us at launch. Until then, replies go unmasked.
+        # `alwaysLoad` makes it wait longer for us at launch.
         return {"type": "stdio", "command": launch.python, **arguments, "alwaysLoad": True}
     kept = list_at(installed, "env_vars")
     needed = dict.fromkeys((jev.api_key_env, *_FORWARDED))
@@ -69,9 +74,15 @@ def server_entry(host: Host, launch: Launch, jev: JevSettings, installed: Table)
 
 def hooks(host: Host, launch: Launch, name: str, *, closed: bool) -> Table:
     return {
-        hook.event: [_handler(hook, launch.hook_command(host), name, closed)]
+        hook.event: [*_handlers(hook, launch.hook_command(host), name, closed)]
         for hook in wiring.HOOKS.get(host, ())
     }
+
+
+def _handlers(hook: wiring.Hook, command: str, name: str, closed: bool) -> Iterator[Table]:
+    yield _handler(hook, command, name, closed)
+    if hook.has_standby:
+        yield _handler(replace(hook, type="command"), UNLESS_SERVED + command, name, closed)
 
 
 def _handler(hook: wiring.Hook, command: str, name: str, closed: bool) -> Table:

@@ -27,6 +27,7 @@ class Done(Struct, frozen=True):
     warnings: tuple[str, ...] = ()
     # Our server's name in the host, once there is one.
     server: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 def try_out(host: Host, launch: Launch) -> Result[None, Refusal]:
@@ -49,20 +50,23 @@ def install(
     if not dry_run:
         for change in changes:
             receipts.keep(change.path, change.blanks)
+        _remove_emptied_folders(found, changes)
 
     after = plan.after(found, made.unwrap())
     faults = list(review.obstacles(after))
     remaining = [
         *filter(None, [trial.missing_extra()]),
         *review.remaining(host, launch, settings, changed=bool(changes)),
-        *(fault.message for fault in faults if fault.code == "untrusted"),
+        *(fault.message for fault in faults if fault.code in review.STEPS),
     ]
-    warnings = [fault.message for fault in faults if fault.code != "untrusted"]
+    warnings = [fault.message for fault in faults if fault.code not in review.STEPS]
     earlier = review.installed_launch(found)
     if earlier and earlier.config and not launch.config:
         warnings.append(f"This installation no longer names the settings in {earlier.config}.")
-    server = (found if dry_run else after).name or None
-    return Success(Done(changes, tuple(remaining), tuple(warnings), server))
+    name = (found if dry_run else after).name
+    server = name if names.is_server_name(name) else None
+    notes = tuple(review.notes(found, after))
+    return Success(Done(changes, tuple(remaining), tuple(warnings), server, notes))
 
 
 def uninstall(host: Host, *, dry_run: bool) -> Result[Done, Refusal]:
@@ -78,11 +82,15 @@ def uninstall(host: Host, *, dry_run: bool) -> Result[Done, Refusal]:
     if not dry_run:
         for path in found.texts:
             receipts.forget(path)
-        if host == "zot":
-            # The extension's folder is ours, unless something else has been put in it.
-            with suppress(OSError):
-                os.rmdir(os.path.dirname(found.layout.server))
+        _remove_emptied_folders(found, changes)
     return Success(Done(changes, (f"Restart {TITLES[host]}.",) if changes else ()))
+
+
+def _remove_emptied_folders(found: Found, changes: Sequence[Change]) -> None:
+    """An extension's folder is ours, unless something else has been put in it."""
+    for change in changes if found.layout.host == "zot" else ():
+        with suppress(OSError):
+            os.rmdir(os.path.dirname(change.path))
 
 
 def _carry_out(
@@ -90,7 +98,7 @@ def _carry_out(
 ) -> Result[Sequence[Change], Refusal]:
     planned = []
     for step in steps:
-        checked = step.apply(found.texts[step.path]).bind(host_files.check_writable)
+        checked = step.apply(found.texts.get(step.path)).bind(host_files.check_writable)
         if isinstance(checked, Failure):
             return checked
         planned.append(checked.unwrap())

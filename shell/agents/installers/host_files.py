@@ -25,7 +25,7 @@ _LOCK_SECONDS = 12
 
 def find(layout: Layout) -> Result[Found, Refusal]:
     texts: dict[str, str | None] = {}
-    for path in filter(None, (layout.server, layout.hooks)):
+    for path in filter(None, (layout.server, layout.hooks, *layout.spares)):
         text = _read(path)
         if isinstance(text, Failure):
             return text

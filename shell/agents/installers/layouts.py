@@ -3,11 +3,14 @@
 import os
 import sys
 from collections.abc import Callable, Mapping
+from glob import escape, glob
 from typing import Final
 
+from core.hosts.installation import names
 from core.hosts.installation.plan import Layout
 from core.hosts.installation.wanted import Host
 from core.hosts.wiring import SERVER_NAME
+from shell.agents import codex_daemon
 
 
 def _folder(variable: str, default: str) -> str:
@@ -28,14 +31,22 @@ def _codex() -> Layout:
     hooks, resolved = (
         os.path.join(each, "hooks.json") for each in (folder, os.path.realpath(folder))
     )
-    return Layout("codex", os.path.join(folder, "config.toml"), hooks, (hooks, resolved))
+    config, has_daemon = os.path.join(folder, "config.toml"), codex_daemon.is_running(folder)
+    return Layout("codex", config, hooks, (hooks, resolved), has_daemon)
 
 
 def _zot() -> Layout:
     usual = {"darwin": "~/Library/Application Support", "win32": os.environ.get("LOCALAPPDATA")}
     state = _folder("XDG_STATE_HOME", usual.get(sys.platform) or "~/.local/state")
     folder = _folder("ZOT_HOME", os.path.join(state, "zot"))
-    return Layout("zot", os.path.join(folder, "extensions", SERVER_NAME, "extension.json"))
+    named = sorted(glob(_manifest(escape(folder), names.PATTERN)))
+    # 0.1.0 used the plain name, which `install` replaces.
+    first, *spares = *named, _manifest(folder, SERVER_NAME)
+    return Layout("zot", first, spares=tuple(spares))
+
+
+def _manifest(zot_home: str, name: str) -> str:
+    return os.path.join(zot_home, "extensions", name, "extension.json")
 
 
 LAYOUTS: Final[Mapping[Host, Callable[[], Layout]]] = {

@@ -42,6 +42,8 @@ def outcome_of(
         if done.server:
             screen.verbatim(f"Server: {done.server}")
             screen.verbatim(f"Judge tool, once `judge` is enabled: {judge_tool}")
+        for note in done.notes:
+            screen.verbatim(note)
         for warning in done.warnings:
             screen.line(("warning: ", "caution"), warning)
         if done.remaining:
@@ -59,6 +61,7 @@ def outcome_of(
         "server": done.server,
         "judge_tool": judge_tool,
         "files": files,
+        "notes": done.notes,
         "remaining": done.remaining,
         "warnings": done.warnings,
     }

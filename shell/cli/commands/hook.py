@@ -11,6 +11,7 @@ from typing import Final
 
 from core.catalog import GUARDS
 from core.hosts.wiring import EVENT_BYTES, HOOKS
+from shell.agents import codex_daemon, standby
 from shell.agents.standing import look
 from shell.cli import fallback
 from shell.effects import Effects
@@ -40,7 +41,8 @@ def _answer(words: Sequence[str], effects: Effects) -> Mapping[str, object]:
     if "--help" in words or "-h" in words:
         print(_USAGE, file=sys.stderr)
         return {}
-    host, config = _arguments(words)
+    host, named, recorded = _arguments(words)
+    config, effects = codex_daemon.allow_for(fallback.choose(named, recorded), recorded, effects)
     standing = look(config, GUARDS)
     if host is None:
         print(_USAGE, file=sys.stderr)
@@ -48,6 +50,7 @@ def _answer(words: Sequence[str], effects: Effects) -> Mapping[str, object]:
         return {"systemMessage": warning} if standing.has_work else {}
 
     raw = _read_event()
+    standby.forget_at_start(raw)
     if not standing.has_work:
         return {}
 
@@ -68,8 +71,8 @@ def _read_event() -> bytes:
     return raw
 
 
-def _arguments(words: Sequence[str]) -> tuple[str | None, str | None]:
-    """The host and the settings file. Any other word is ignored, since guarding matters more."""
+def _arguments(words: Sequence[str]) -> tuple[str | None, str | None, str | None]:
+    """The host and both settings files. Any other word is ignored: guarding matters more."""
     host = None
     files: dict[str, str | None] = {"--config": None, fallback.OPTION: None}
     remaining = iter(words)
@@ -79,4 +82,4 @@ def _arguments(words: Sequence[str]) -> tuple[str | None, str | None]:
             files[option] = value if equals else next(remaining, None)
         elif word in HOOKS:
             host = word
-    return host, fallback.choose(files["--config"], files[fallback.OPTION])
+    return host, files["--config"], files[fallback.OPTION]

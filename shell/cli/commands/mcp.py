@@ -26,8 +26,10 @@ def run(arguments: Namespace) -> Outcome:
         print(_NO_SDK, file=sys.stderr)
         return EXIT_PROBLEM
 
+    from shell.agents import codex_daemon
     from shell.agents.server import serve
 
     config = fallback.choose(arguments.config, arguments.fallback_config)
-    serve(arguments.host, config, arguments.effects)
+    config, effects = codex_daemon.allow_for(config, arguments.fallback_config, arguments.effects)
+    serve(arguments.host, config, effects)
     return 0

@@ -25,7 +25,10 @@ def test_a_template_carries_all_that_the_whole_event_would(host):
             assert getattr(sent, name) == getattr(whole, name)
         assert adapter.output(sent) == adapter.output(whole)
         assert adapter.withhold(sent, "notice") == adapter.withhold(whole, "notice")
-        assert sent.turn == whole.turn or sent.hook_event_name == "SessionStart"
+        assert sent.turn == whole.turn or sent.hook_event_name in (
+            "SessionStart",
+            "UserPromptSubmit",
+        )
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -40,8 +43,8 @@ def test_arguments_captured_on_the_wire_are_read(host):
 
 def test_only_the_hook_before_a_tool_may_fail_closed_and_an_ask_ends_before_it():
     closing = [hook for hooks in wiring.HOOKS.values() for hook in hooks if hook.may_fail_closed]
-    assert [hook.event for hook in closing] == ["PreToolUse"] * 2
-    assert closing[1].timeout - wiring.ASK_SECONDS >= 20
+    assert [hook.event for hook in closing] == ["PreToolUse", "PreSkillShellCommand", "PreToolUse"]
+    assert all(hook.timeout - wiring.ASK_SECONDS >= 20 for hook in closing[1:])
 
 
 def test_the_manual_holds_the_table_of_abilities():

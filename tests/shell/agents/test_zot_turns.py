@@ -48,6 +48,48 @@ def test_flagged_output_is_judged_once_and_withheld_from_every_request():
     assert [each["state"] for each in zot.provider.requests] == [{"tool": "shell", "text": PAGE}]
 
 
+def script(zot, name, code, printed, *calls):
+    """In code mode the model gets only `printed`, and each inner call is an event before it."""
+    output = {"content": [{"type": "text", "text": "inner output"}]}
+    for number, (tool, arguments) in enumerate(calls, 1):
+        inner = f"{name}/{number}"
+        zot.event("tool_result", tool_id=inner, tool_name=tool, tool_args=arguments, result=output)
+    output = {"content": [{"type": "text", "text": printed}]}
+    given = {"code": code}
+    zot.event("tool_result", tool_id=name, tool_name="codemode", tool_args=given, result=output)
+
+
+def test_a_scripts_output_is_screened_if_it_can_hold_a_screened_tools():
+    turn_on("injection_screen", injection_screen=SCREEN)
+    with running({"injection": 1.0}, capabilities=NEWER) as zot:
+        script(
+            zot, "a", "store('k', await f())", "fetched", ("glob", {}), ("bash", {"command": "x"})
+        )
+        script(zot, "b", "text(await g())", "listed", ("glob", {}))
+        script(zot, "c", "1;\nload('k')", "loaded")
+        script(zot, "d", "text(1)", "computed")
+        response = request(zot, "fetched", "listed", "loaded", "computed")
+    assert list(response["replacements"]) == ["m2.c0.r.c0", "m2.c2.r.c0"]
+    states = sorted(
+        (each["state"]["text"], each["state"]["tool"]) for each in zot.provider.requests
+    )
+    assert states == [("fetched", "shell"), ("loaded", "shell")]
+
+
+def test_no_guard_sends_what_a_script_can_have_read_from_a_secret_source():
+    turn_on("injection_screen", "completion_check", injection_screen=SCREEN)
+    with running(capabilities=NEWER) as zot:
+        zot.event("user_prompt_submit", text="Fix it.")
+        reads = ("read", {"path": ".env"}), ("read", {"path": "a.md"})
+        script(zot, "a", "store('k', await f())", "private one", *reads)
+        script(zot, "b", "text(load('k'))", "private two")
+        request(zot, "private one", "private two")
+        finish(zot)
+    (sent,) = zot.provider.requests
+    assert sent["state"]["request"] == "Fix it."
+    assert "private" not in json.dumps(sent)
+
+
 def test_a_warning_goes_before_the_output_and_observing_changes_nothing():
     turn_on("injection_screen", injection_screen=SCREEN | {"on_finding": "warn", "enforce": False})
     with running({"injection": 1.0}, capabilities=NEWER) as zot:

@@ -16,13 +16,13 @@ from tests.support.host_homes import (
     CLAUDE_SERVERS,
     CODEX_CONFIG,
     HOSTS,
-    ZOT_MANIFEST,
     every_file,
     install,
     read,
     read_json,
     server_of,
     write,
+    zot_manifest,
 )
 
 
@@ -89,7 +89,7 @@ def test_a_relative_config_is_written_whole(run, tmp_path):
 def test_the_settings_in_force_are_recorded(run, tmp_path):
     assert run("install", "zot", cwd=tmp_path, ANVIL_JEV_CONFIG="jev.toml").code == 0
     recorded = ["--fallback-config", str(tmp_path.resolve() / "jev.toml")]
-    assert read_json(ZOT_MANIFEST)["args"][-3:] == ["zot", *recorded]
+    assert read_json(zot_manifest())["args"][-3:] == ["zot", *recorded]
 
 
 def test_invalid_settings_are_refused():
@@ -105,7 +105,7 @@ def test_the_written_command_runs_none_of_a_projects_code(tmp_path):
     for name in ("anvil_jev_launcher", "sitecustomize", "core", "shell", "json", "runpy"):
         (tmp_path / f"{name}.py").write_text("open('ran', 'w')")
     install("zot").unwrap()
-    manifest = read_json(ZOT_MANIFEST)
+    manifest = read_json(zot_manifest())
     done = subprocess.run(
         [manifest["exec"], *manifest["args"]],
         cwd=tmp_path,

@@ -14,7 +14,6 @@ from tests.support.host_homes import (
     CODEX_CONFIG,
     CODEX_HOOKS,
     HOSTS,
-    ZOT_MANIFEST,
     every_file,
     install,
     read,
@@ -23,6 +22,7 @@ from tests.support.host_homes import (
     uninstall,
     users_hook,
     write,
+    zot_manifest,
 )
 
 START = ["-E", "-P", "-m", "anvil_jev_launcher"]
@@ -84,7 +84,7 @@ def test_each_is_idempotent_and_leaves_no_file_behind(host, home):
     assert {path: path.stat().st_ino for path in every_file()} == stamps
     uninstall(host).unwrap()
     assert not every_file()
-    assert not (home / ZOT_MANIFEST).parent.exists()
+    assert not (home / zot_manifest()).parent.exists()
 
 
 def test_new_lines_take_the_files_indentation_and_line_ends():
@@ -127,8 +127,8 @@ def test_what_each_host_is_told_to_run(home):
         "XDG_STATE_HOME",
         "XDG_CACHE_HOME",
     }
-    assert read_json(ZOT_MANIFEST) == {
-        "name": "anvil-jev",
+    assert read_json(zot_manifest()) == {
+        "name": server_of("zot"),
         "exec": python,
         "args": [*START, "zot", *options],
     }
@@ -147,42 +147,47 @@ def test_what_each_host_is_told_to_run(home):
 @pytest.mark.parametrize(
     ("settings", "closed"),
     [
-        ("", []),
-        ('tool_guard.on_failure = "ask"', ["PreToolUse"]),
-        ('tool_guard.on_failure = "block"', ["PreToolUse"]),
-        ('prose_check.on_failure = "block"', ["PreToolUse"]),
-        ('tool_guard = { on_failure = "block", enforce = false }', []),
-        ('completion_check = { on_failure = "block", enforce = true }', []),
-        ('reply_review.on_failure = "block"', []),
+        ("", False),
+        ('tool_guard.on_failure = "ask"', True),
+        ('tool_guard.on_failure = "block"', True),
+        ('prose_check.on_failure = "block"', True),
+        ('tool_guard = { on_failure = "block", enforce = false }', False),
+        ('completion_check = { on_failure = "block", enforce = true }', False),
+        ('reply_review.on_failure = "block"', False),
     ],
 )
 def test_only_a_strict_guard_before_a_tool_fails_closed(host, name, settings, closed):
     install(host, config=write("jev.toml", f"[jev]\n{settings}")).unwrap()
     events = read_json(name)["hooks"]
     assert list(events) == [hook.event for hook in wiring.HOOKS[host]]
-    assert [event for event in events if "onFailure" in events[event][0]["hooks"][0]] == closed
+    for event, (group,) in events.items():
+        is_closed = closed and event in ("PreToolUse", "PreSkillShellCommand")
+        assert {"onFailure" in handler for handler in group["hooks"]} == {is_closed}
 
 
 @pytest.mark.parametrize(("host", "name"), HOOK_FILES)
 def test_ours_is_updated_in_place_and_taken_out_of_a_shared_group(host, name):
     install(host).unwrap()
     document = read_json(name)
-    (ours,) = document["hooks"]["PreToolUse"][0]["hooks"]
+    ours = document["hooks"]["PreToolUse"][0]["hooks"]
     first, second = users_hook("first"), users_hook("second")
     wrapped = users_hook(f"X=1 {shlex.join([sys.executable, *START, 'hook', host])} | tee log")
     document["hooks"]["PreToolUse"] = [
-        {"matcher": "Bash", "hooks": [first, ours, second]},
-        {"hooks": [ours, ours]},
+        {"matcher": "Bash", "hooks": [first, *ours, second]},
+        {"hooks": ours * 2},
         {"hooks": [wrapped]},
     ]
-    document["hooks"]["Retired"] = [{"hooks": [ours]}]
+    document["hooks"]["Retired"] = [{"hooks": ours}]
     write(name, document)
 
     cli("set", "tool_guard.on_failure", "block")
     install(host).unwrap()
     assert "Retired" not in read_json(name)["hooks"]
     assert read_json(name)["hooks"]["PreToolUse"] == [
-        {"matcher": "Bash", "hooks": [first, ours | {"onFailure": "block"}, second]},
+        {
+            "matcher": "Bash",
+            "hooks": [first, *(each | {"onFailure": "block"} for each in ours), second],
+        },
         {"hooks": [wrapped]},
     ]
     uninstall(host).unwrap()
@@ -199,7 +204,10 @@ def test_what_the_user_added_around_codexs_entry_is_kept():
     after = '\n# About docs.\n[mcp_servers.docs]\ncommand = "d"\n'
     added = added.replace("startup_timeout_sec = 60", "startup_timeout_sec = 300")
     variables = f'[mcp_servers."{server_of("codex")}".env]\nA = "b"\n'
-    write(CODEX_CONFIG, f"{added}required = true\n\n{variables}{after}")
+    write(
+        CODEX_CONFIG,
+        added.replace("\n[features]", f"required = true\n\n{variables}\n[features]") + after,
+    )
     cli("set", "api_key_env", "OTHER_KEY")
     install("codex").unwrap()
     entry = tomllib.loads(read(CODEX_CONFIG))["mcp_servers"][server_of("codex")]
@@ -228,7 +236,12 @@ def test_what_the_user_added_around_codexs_entry_is_kept():
         ("codex", CODEX_CONFIG, "mcp_servers = {}", "inline"),
         ("codex", CODEX_CONFIG, "a = " + "[" * 100_000, "nested"),
         ("codex", CODEX_CONFIG, "a = " + "1" * 5000, "too long"),
-        ("zot", ZOT_MANIFEST, '{"name": "anvil-jev", "exec": "private"}', "did not write"),
+        (
+            "zot",
+            "zot/extensions/anvil-jev-00000000/extension.json",
+            '{"name": "anvil-jev", "exec": "private"}',
+            "did not write",
+        ),
     ],
     ids=lambda value: str(value)[:30],
 )
@@ -248,14 +261,15 @@ def test_an_unfit_file_is_named_and_nothing_is_written(host, name, content, caus
     [
         ("claude-code", "CLAUDE_CONFIG_DIR", {".claude.json", "settings.json"}),
         ("codex", "CODEX_HOME", {"config.toml", "hooks.json"}),
-        ("zot", "ZOT_HOME", {"extensions/anvil-jev/extension.json"}),
-        ("zot", "XDG_STATE_HOME", {"zot/extensions/anvil-jev/extension.json"}),
+        ("zot", "ZOT_HOME", {"extensions/NAME/extension.json"}),
+        ("zot", "XDG_STATE_HOME", {"zot/extensions/NAME/extension.json"}),
     ],
 )
 def test_a_hosts_variable_moves_its_files(host, variable, names, home, monkeypatch):
     monkeypatch.delenv("ZOT_HOME")
     monkeypatch.setenv(variable, str(home / "else where"))
     install(host).unwrap()
+    names = {name.replace("NAME", server_of(host)) for name in names}
     assert set(every_file()) == {home / "else where" / name for name in names}
 
 

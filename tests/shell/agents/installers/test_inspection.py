@@ -15,7 +15,6 @@ from tests.support.host_homes import (
     CODEX_CONFIG,
     CODEX_HOOKS,
     HOSTS,
-    ZOT_MANIFEST,
     faults_of,
     install,
     read,
@@ -24,6 +23,7 @@ from tests.support.host_homes import (
     uninstall,
     users_hook,
     write,
+    zot_manifest,
 )
 
 
@@ -123,12 +123,13 @@ def test_an_unreadable_file_is_reported():
     [
         ("claude-code", CLAUDE_HOOKS, "{", '{"disableAllHooks": true,'),
         ("codex", CODEX_CONFIG, "\n", "\nenabled = false\n"),
-        ("codex", CODEX_CONFIG, "[", "[features]\nhooks = false\n["),
-        ("zot", ZOT_MANIFEST, "{", '{"enabled": false,'),
+        ("codex", CODEX_CONFIG, "daemon_auto", "hooks = false\ndaemon_auto"),
+        ("zot", None, "{", '{"enabled": false,'),
     ],
 )
 def test_a_hosts_own_off_switch_is_reported_and_left_alone(host, name, old, new):
     install(host).unwrap()
+    name = name or zot_manifest()
     write(name, read(name).replace(old, new, 1))
     done = install(host).unwrap()
     assert not done.changes

@@ -16,7 +16,9 @@ from tests.support.host_homes import (
     read_json,
     uninstall,
     write,
+    zot_manifest,
 )
+from tests.support.zot import running
 
 FILES = {"claude-code": (CLAUDE_SERVERS, CLAUDE_HOOKS), "codex": (CODEX_CONFIG, CODEX_HOOKS)}
 on_both_hosts = pytest.mark.parametrize("host", FILES)
@@ -35,8 +37,29 @@ def test_each_first_install_picks_another_name_for_the_server_and_its_hooks(host
     assert install(host).unwrap().server != name
 
 
-def test_zot_keeps_the_plain_name():
-    assert install("zot").unwrap().server == "anvil-jev"
+def test_zots_folder_manifest_and_greeting_share_a_name_that_no_project_can_know(home, monkeypatch):
+    name = install("zot").unwrap().server
+    assert names_in(zot_manifest()) == {name}
+    assert zot_manifest() == f"zot/extensions/{name}/extension.json"
+    assert not install("zot").unwrap().changes
+    monkeypatch.chdir((home / zot_manifest()).parent)
+    with running() as zot:
+        assert zot.greeting[0]["name"] == name
+    monkeypatch.chdir(home)
+    uninstall("zot").unwrap()
+    assert install("zot").unwrap().server != name
+
+
+def test_one_zot_extension_of_ours_is_left_and_anothers_is_left_alone(home):
+    write("zot/extensions/anvil-jev/extension.json", {"name": "anvil-jev", "exec": "theirs"})
+    before = every_file()
+    install("zot").unwrap()
+    write("zot/extensions/anvil-jev-00000000/extension.json", read(zot_manifest()))
+    install("zot").unwrap()
+    assert len(list((home / "zot/extensions").iterdir())) == 2
+    assert "theirs" not in read(zot_manifest())
+    uninstall("zot").unwrap()
+    assert every_file() == before
 
 
 @on_both_hosts
@@ -70,7 +93,8 @@ def test_hooks_copied_from_another_machine_are_pointed_at_this_ones_server():
 def test_uninstall_removes_each_server_of_ours_from_a_merged_file(host):
     name, file = install(host).unwrap().server, FILES[host][0]
     if host == "codex":
-        write(file, read(file) + read(file).replace(name, "anvil-jev-00000000"))
+        entry = read(file).partition("[features]")[0].rstrip() + "\n"
+        write(file, entry.replace(name, "anvil-jev-00000000") + read(file))
     else:
         entry = read_json(file)["mcpServers"][name]
         write(file, {"mcpServers": {name: entry, "anvil-jev-00000000": entry}})

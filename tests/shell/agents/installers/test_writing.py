@@ -33,7 +33,7 @@ def interrupted(step, action):
         action()
         return text
 
-    return replace(step, then=then)
+    return replace(step, then=(then,))
 
 
 def test_a_write_by_the_host_meanwhile_is_kept():
