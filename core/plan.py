@@ -10,17 +10,17 @@ from msgspec import Struct
 from returns.result import Failure, Result, Success
 
 from core import limits
-from core.answers import Answers, Reading
 from core.capabilities import Capability
-from core.jsondata import Json, with_valid_unicode
+from core.parsing.jsondata import Json, with_valid_unicode
+from core.parsing.shapes import conform
+from core.protocol.answers import Answers, Reading
+from core.protocol.request import Prompt, Request, canonical, digest, digest_input, encode_request
 from core.reasons import Refusal
-from core.request import Prompt, Request, canonical, digest, digest_input, encode_request
 from core.settings import JevSettings
-from core.shapes import conform
 
 if TYPE_CHECKING:
     from core.guards.case import Case
-    from core.guards.surroundings import Surroundings
+    from core.guards.paths import PathContext
 
 # Masking can shrink an input, but this much is refused without the wait.
 _MOST_WORTH_MASKING = 2 * limits.REQUEST_BYTES
@@ -87,7 +87,7 @@ def plan_question(name: str, value: Json, model: str) -> Plan:
     )
 
 
-def plan_guard(name: str, value: Json, jev: JevSettings, around: "Surroundings") -> Plan:
+def plan_guard(name: str, value: Json, jev: JevSettings, around: "PathContext") -> Plan:
     from core.guards.case import guard_named
 
     # An agent can really produce a lone surrogate, and must not escape judgment by it.

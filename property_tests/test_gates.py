@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import shell
-from core.policy import authorize, intend
+from core.gate.policy import authorize, intend
 from core.settings import parse_settings
-from shell.overrides import VARIABLE
+from shell.settings.overrides import VARIABLE
 from shell.testing import Spies, enabling
 from tests.support.cli import cli
 from tests.support.samples import SAMPLES, sample

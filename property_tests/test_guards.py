@@ -9,8 +9,8 @@ from core.catalog import GUARDS
 from core.guards.parts import in_parts
 from core.guards.settings import Level
 from core.guards.verdict import STRICTNESS
-from core.questions import Noul, rubric_of
-from core.request import encode_body
+from core.protocol.questions import Noul, rubric_of
+from core.protocol.request import encode_body
 from shell.testing import ScriptedProvider
 from tests.support import fake_secrets
 from tests.support.guarding import CARRYING, action, command, judged, risk, write

@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 
 from core.catalog import GUARDS
 from core.guards.verdict import STRICTNESS, Action, Verdict
-from core.hosts import events, patches
+from core.hosts import events
 from core.hosts.calls import Write
+from core.hosts.codex import patches
+from core.hosts.decisions import combine
 from core.hosts.host import host_named
 from core.hosts.replies import reply_to
-from core.hosts.rulings import combine
 from tests.support.hooking import CODEX, HOSTS, alarmed, all_captured, configure, decision, hook
 
 values = st.recursive(

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from returns.result import Failure
 
-from core.hosts.installation import plan
-from core.hosts.installation.launch import Launch
-from core.hosts.installation.shares import hooks_in
+from core.install import plan
+from core.install.launch import Launch
+from core.install.shares import hooks_in
 from core.settings import parse_settings
 
 NAME, OTHER_NAME = "anvil-jev-0123abcd", "anvil-jev-99999999"

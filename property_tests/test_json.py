@@ -7,9 +7,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from returns.result import Failure
 
-from core import jsondata
+from core.parsing import jsondata
+from core.protocol.request import digest_input
 from core.reasons import STATUS_OF
-from core.request import digest_input
 from tests.support.asking import ask, changed, places
 from tests.support.samples import SAMPLES, sample
 

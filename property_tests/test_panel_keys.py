@@ -4,12 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from returns.result import Success
 
-from core import switches
 from core.catalog import STANDING
 from core.panel import model, view
 from core.panel.state import Assign, Enable, Facts, Question
 from core.reasons import Refusal
-from core.settings import parse_settings
+from core.settings import parse_settings, switches
 from shell.testing import enabling
 
 NAMED = ["up", "down", "down", "left", "right", "enter", "enter", "tab", "esc", "pagedown", "end"]

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from returns.result import Success
 
-from core import switches
-from shell import config_editor
+from core.settings import switches
+from shell.settings import config_editor
 
 TOP = ["theme = 'dark' # mine", "llm_allow_api = false", "editor.tabs = 4"]
 DOTTED = ["jev.enabled = true", "jev.cache = false # slow disk", "jev.tool_guard.level = 'strict'"]

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.catalog import GUARDS
-from core.hosts import zot_frames
-from shell.agents.zot import Extension
+from core.hosts.zot import frames as zot_frames
+from shell.hosts.zot.extension import Extension
 from shell.testing import ScriptedProvider, Spies
 from tests.support.guarding import ALARMING, CALM
 from tests.support.zot import PATIENCE, turn_on

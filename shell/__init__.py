@@ -7,21 +7,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from core.annotation import Annotation
-    from core.audit import Audit
     from core.guards.verdict import Verdict
+    from core.history.record import Record
     from core.prd.assessment import Assessment
-    from core.record import Record
-    from core.verification import Verification
-    from shell.asking import run
-    from shell.assessing import assess
-    from shell.auditing import audit
-    from shell.awaiting import run_async
-    from shell.checking import Situation, check
+    from core.results.annotation import Annotation
+    from core.results.audit import Audit
+    from core.results.verification import Verification
+    from shell.api.assess import assess
+    from shell.api.audit import audit
+    from shell.api.check import Situation, check
+    from shell.api.latest import LatestAdvisor
+    from shell.api.preview import Preview, preview
+    from shell.api.run import run
+    from shell.api.run_async import run_async
+    from shell.api.verify import verify
     from shell.effects import Effects
-    from shell.latest import LatestAdvisor
-    from shell.previewing import Preview, preview
-    from shell.verifying import verify
 
 __all__ = [
     "Annotation",
@@ -44,23 +44,23 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Annotation": "core.annotation",
+    "Annotation": "core.results.annotation",
     "Assessment": "core.prd.assessment",
-    "Audit": "core.audit",
+    "Audit": "core.results.audit",
     "Effects": "shell.effects",
-    "LatestAdvisor": "shell.latest",
-    "Preview": "shell.previewing",
-    "Record": "core.record",
-    "Situation": "shell.checking",
+    "LatestAdvisor": "shell.api.latest",
+    "Preview": "shell.api.preview",
+    "Record": "core.history.record",
+    "Situation": "shell.api.check",
     "Verdict": "core.guards.verdict",
-    "Verification": "core.verification",
-    "assess": "shell.assessing",
-    "audit": "shell.auditing",
-    "check": "shell.checking",
-    "preview": "shell.previewing",
-    "run": "shell.asking",
-    "run_async": "shell.awaiting",
-    "verify": "shell.verifying",
+    "Verification": "core.results.verification",
+    "assess": "shell.api.assess",
+    "audit": "shell.api.audit",
+    "check": "shell.api.check",
+    "preview": "shell.api.preview",
+    "run": "shell.api.run",
+    "run_async": "shell.api.run_async",
+    "verify": "shell.api.verify",
 }
 
 # Hidden from type checkers, which would otherwise accept any misspelt name.

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Final, Protocol
 from msgspec import Struct
 from returns.result import Result
 
-from core.answers import Answers
 from core.catalog import input_limit
-from core.exchange import Exchange
-from core.key import ApiKey
-from core.policy import Grant
+from core.gate.key import ApiKey
+from core.gate.policy import Grant
+from core.protocol.answers import Answers
+from core.protocol.exchange import Exchange
 from core.reasons import Refusal
 from shell.deadline import Clock, Deadline
 
 if TYPE_CHECKING:
-    from core.request import Request
+    from core.protocol.request import Request
 
 Address = tuple[str, int]
 """A numeric IPv4 or IPv6 address, and a port."""
@@ -54,32 +54,32 @@ class AnswerCache(Protocol):
 
 class _UserCache:
     def get(self, request: "Request", /) -> Answers | None:
-        import shell.cache
+        import shell.storage.cache
 
-        return shell.cache.get(request)
+        return shell.storage.cache.get(request)
 
     def put(self, request: "Request", answers: Answers, /) -> None:
-        import shell.cache
+        import shell.storage.cache
 
-        shell.cache.put(request, answers)
+        shell.storage.cache.put(request, answers)
 
 
 def _read_key(grant: Grant) -> Result[ApiKey, Refusal]:
-    import shell.credentials
+    import shell.settings.credentials
 
-    return shell.credentials.read_key(grant)
+    return shell.settings.credentials.read_key(grant)
 
 
 def _read_source(grant: Grant, path: str) -> Result[bytes, Refusal]:
-    import shell.sources
+    import shell.pipeline.sources
 
-    return shell.sources.read_source(path, grant.settings, input_limit(grant.capability))
+    return shell.pipeline.sources.read_source(path, grant.settings, input_limit(grant.capability))
 
 
 def _resolve(host: str, port: int) -> Sequence[Address]:
-    import shell.resolver
+    import shell.transport.resolver
 
-    return shell.resolver.resolve(host, port)
+    return shell.transport.resolver.resolve(host, port)
 
 
 def _send(

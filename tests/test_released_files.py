@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from shell import cache, history, locations
+from shell.storage import cache, history, locations
 from tests.support.cli import ROOT, cli
 from tests.support.stores import record
 

@@ -9,9 +9,9 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 from returns.result import Result
 
-from core.answers import Answers, Reading
+from core.protocol.answers import Answers, Reading
+from core.protocol.request import Prompt
 from core.reasons import Refusal
-from core.request import Prompt
 
 Input = TypeVar("Input")
 

@@ -6,13 +6,13 @@ from typing import Annotated, Final, Literal
 from msgspec import Meta
 from returns.result import Result
 
-from core.answers import Answers, Reading, choice_of
 from core.capabilities import Capability
 from core.capabilities.fields import Exact, how_many, require_distinct
-from core.questions import Choice, Wording, rubric_of
+from core.parsing.shapes import RuleError
+from core.protocol.answers import Answers, Reading, choice_of
+from core.protocol.questions import Choice, Wording, rubric_of
+from core.protocol.request import Prompt, masked_prompt
 from core.reasons import Refusal
-from core.request import Prompt, masked_prompt
-from core.shapes import RuleError
 
 _INSTRUCTIONS = (
     "Which element of `entities` is the one that `target` describes, with all its qualifiers? Use "

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from core.answers import Answers, Reading, choice_of
 from core.capabilities import Capability, Input
-from core.questions import Choice, rubric_of
-from core.request import masked_prompt
+from core.protocol.answers import Answers, Reading, choice_of
+from core.protocol.questions import Choice, rubric_of
+from core.protocol.request import masked_prompt
 
 
 class Option(Struct, frozen=True):

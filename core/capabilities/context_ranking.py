@@ -5,12 +5,12 @@ from typing import Annotated
 
 from returns.result import Result
 
-from core.answers import Answers, Ranking, Reading, score_of
 from core.capabilities import Capability
 from core.capabilities.fields import Exact, Passage, Text, how_many, require_distinct
-from core.questions import Score, rubric_of
+from core.protocol.answers import Answers, Ranking, Reading, score_of
+from core.protocol.questions import Score, rubric_of
+from core.protocol.request import Prompt, masked_prompt
 from core.reasons import Refusal
-from core.request import Prompt, masked_prompt
 
 _LEVELS = (
     "No help: it is about something else.",

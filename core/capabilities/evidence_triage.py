@@ -1,8 +1,8 @@
 """Whether an observation bears out a claim."""
 
-from core.answers import Reading
 from core.capabilities.classifier import Option, classifier
 from core.capabilities.fields import Exact, Text
+from core.protocol.answers import Reading
 
 
 class Input(Exact, frozen=True):

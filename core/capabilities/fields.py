@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from core.shapes import RuleError
+from core.parsing.shapes import RuleError
 
 Text = Annotated[
     str,

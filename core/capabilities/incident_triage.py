@@ -1,8 +1,8 @@
 """What kind of incident an observation shows, and what to check next."""
 
-from core.answers import Reading
 from core.capabilities.classifier import Option, classifier
 from core.capabilities.fields import Exact, Text
+from core.protocol.answers import Reading
 
 
 class Input(Exact, frozen=True):

@@ -10,14 +10,14 @@ from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from core import limits
-from core.answers import Answers, Reading
 from core.capabilities import Capability
 from core.capabilities.fields import Exact
-from core.questions import Choice, Label, Question, Rubric, Wording, rubric_of
+from core.parsing.shapes import conform
+from core.protocol.answers import Answers, Reading
+from core.protocol.questions import Choice, Label, Question, Rubric, Wording, rubric_of
+from core.protocol.request import SECRET_IN_LABEL, Prompt, total_masked
 from core.reasons import Refusal
-from core.request import SECRET_IN_LABEL, Prompt, total_masked
 from core.secrets import Masked, mask_json, mask_text
-from core.shapes import conform
 
 
 class Input(Exact, frozen=True):

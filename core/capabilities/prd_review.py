@@ -5,12 +5,12 @@ from typing import Annotated, Final
 from msgspec import Struct
 from returns.result import Result
 
-from core.answers import Answers, Reading, noul_of, score_of
 from core.capabilities import Capability
 from core.capabilities.fields import Exact, Passage, how_many, require_distinct
-from core.questions import Noul, Question, Score, rubric_of
+from core.protocol.answers import Answers, Reading, noul_of, score_of
+from core.protocol.questions import Noul, Question, Score, rubric_of
+from core.protocol.request import Prompt, masked_prompt
 from core.reasons import Refusal
-from core.request import Prompt, masked_prompt
 
 MOST_CRITERIA: Final = 16
 

@@ -1,8 +1,8 @@
 """Which observation a claim still needs before it can be checked."""
 
-from core.answers import Reading
 from core.capabilities.classifier import Option, classifier
 from core.capabilities.fields import Exact, Text
+from core.protocol.answers import Reading
 
 
 class Input(Exact, frozen=True):

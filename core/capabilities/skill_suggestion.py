@@ -4,12 +4,12 @@ from typing import Annotated
 
 from returns.result import Result
 
-from core.answers import Answers, Reading, choice_of
 from core.capabilities import Capability
 from core.capabilities.fields import Exact, Id, Text, how_many, require_distinct
-from core.questions import Choice, Wording, rubric_of
+from core.protocol.answers import Answers, Reading, choice_of
+from core.protocol.questions import Choice, Wording, rubric_of
+from core.protocol.request import Prompt, masked_prompt
 from core.reasons import Refusal
-from core.request import Prompt, masked_prompt
 
 _INSTRUCTIONS = (
     "Which skill is meant for the task in `intent`? Go by what each description says that the "

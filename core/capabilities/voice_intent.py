@@ -1,8 +1,8 @@
 """What a spoken request asks for. The answer starts no action."""
 
-from core.answers import Reading
 from core.capabilities.classifier import Option, classifier
 from core.capabilities.fields import Exact, Text
+from core.protocol.answers import Reading
 
 
 class Input(Exact, frozen=True):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from core.jsondata import Json
+from core.parsing.jsondata import Json
 
 _LONGEST = 4096
 _FILE_URL = "file://"

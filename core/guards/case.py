@@ -8,15 +8,15 @@ from msgspec import Struct
 from returns.result import Failure, Result, Success
 
 from core import limits
-from core.answers import Answers
 from core.guards.parts import in_parts
+from core.guards.paths import PathContext
 from core.guards.settings import GuardSettings
-from core.guards.surroundings import Surroundings
 from core.guards.verdict import Action, Finding
-from core.jsondata import Json
-from core.questions import Rubric
+from core.parsing.jsondata import Json
+from core.protocol.answers import Answers
+from core.protocol.questions import Rubric
+from core.protocol.request import Prompt, total_masked
 from core.reasons import Reason, Refusal
-from core.request import Prompt, total_masked
 from core.secrets import Masked, mask_text
 
 Input = TypeVar("Input")
@@ -44,7 +44,7 @@ class Guard(Struct, Generic[Input, Own], frozen=True, kw_only=True):
     input_type: type[Input]
     # Every set of questions that the guard may ask.
     rubrics: tuple[Rubric, ...]
-    frame: Callable[[Input, Own, Surroundings], Case]
+    frame: Callable[[Input, Own, PathContext], Case]
     # The last argument is how often the guard has already stopped this in the current turn.
     judge: Callable[[Answers, Own, int], Finding]
     # The action and the sentence for each value of `on_failure`.
@@ -73,7 +73,7 @@ def text_case(
     facts: Mapping[str, Json],
     text: Masked[str],
     rubric: Rubric,
-    around: Surroundings,
+    around: PathContext,
     max_bytes: int = limits.REQUEST_BYTES,
 ) -> Case:
     """The case for one text, judged whole. A blank one needs no request."""

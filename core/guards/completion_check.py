@@ -4,17 +4,17 @@ from collections.abc import Mapping
 
 import msgspec
 
-from core.answers import Answers, noul_of
 from core.capabilities.fields import Exact
 from core.guards.case import NOT_SHOWN, Case, Guard
 from core.guards.evidence import Evidence, trim
 from core.guards.parts import encoded_size, in_parts
+from core.guards.paths import PathContext
 from core.guards.settings import CompletionCheckSettings
-from core.guards.surroundings import Surroundings
 from core.guards.verdict import Finding
-from core.jsondata import Json
-from core.questions import Noul, rubric_of
-from core.request import encode_body, total_masked
+from core.parsing.jsondata import Json
+from core.protocol.answers import Answers, noul_of
+from core.protocol.questions import Noul, rubric_of
+from core.protocol.request import encode_body, total_masked
 from core.secrets import mask_text
 
 _TURN = (
@@ -60,7 +60,7 @@ class Input(Exact, frozen=True):
     evidence: tuple[ToolResult, ...]
 
 
-def _frame(turn: Input, own: CompletionCheckSettings, around: Surroundings) -> Case:
+def _frame(turn: Input, own: CompletionCheckSettings, around: PathContext) -> Case:
     counts: list[Mapping[str, int]] = []
 
     def masked(text: str) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from core import notices
-from core.annotation import Annotation
 from core.guards.case import Case, Guard, guard_named
 from core.guards.verdict import STRICTNESS, Action, Basis, Finding, Verdict
+from core.protocol.rejections import UNKNOWN_MODEL
 from core.reasons import Reason
-from core.rejections import UNKNOWN_MODEL
+from core.results import notices
+from core.results.annotation import Annotation
 from core.settings import JevSettings
 
 # Failures that the judged text can bring about, and so must not profit from.

@@ -1,7 +1,7 @@
 """The verdict when no guard is at work. It stops nothing, and needs no rubric to be loaded."""
 
-from core.annotation import Annotation
 from core.guards.verdict import Verdict
+from core.results.annotation import Annotation
 
 
 def off(guard: str | None, *annotations: Annotation, why: str = "This guard is off.") -> Verdict:

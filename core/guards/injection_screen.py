@@ -6,17 +6,17 @@ from typing import Final
 from msgspec import Struct
 from returns.result import Failure
 
-from core.answers import Answers, noul_of, score_of
 from core.capabilities.fields import Exact
 from core.guards.case import SECRET_TEXT, UNGUARDED, Case, Guard, text_case
 from core.guards.parts import oversize
+from core.guards.paths import PathContext
 from core.guards.settings import InjectionScreenSettings, Level
-from core.guards.surroundings import Surroundings
 from core.guards.tools import is_selected
 from core.guards.verdict import Finding
-from core.hosts.installation import names
 from core.hosts.wiring import HOOKS, SERVER_NAME
-from core.questions import Noul, Score, rubric_of
+from core.install import names
+from core.protocol.answers import Answers, noul_of, score_of
+from core.protocol.questions import Noul, Score, rubric_of
 from core.secrets import mask_text
 
 
@@ -79,7 +79,7 @@ def is_screened(tool: str, own: InjectionScreenSettings) -> bool:
     return is_selected(tool, own.tools) and not is_selected(tool, _NEVER_SCREENED)
 
 
-def _frame(output: Input, own: InjectionScreenSettings, around: Surroundings) -> Case:
+def _frame(output: Input, own: InjectionScreenSettings, around: PathContext) -> Case:
     if not is_screened(output.tool, own):
         return UNGUARDED
     if around.is_secret(output.path):

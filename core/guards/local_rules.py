@@ -2,7 +2,7 @@
 
 import re
 
-from core.guards.surroundings import Surroundings, is_within
+from core.guards.paths import PathContext, is_within
 from core.guards.verdict import Finding
 
 SECRET_SOURCE = Finding("ask", "local", "This touches a secret source. Its content was not sent.")
@@ -42,7 +42,7 @@ _RUNS_MASKED = (
 _ONLY_READS = r"\s*(?:cat|ls|head|tail|grep|stat|wc|diff|jq)\s[^;&|<>`(\n]*\Z"
 
 
-def path_is_control(path: str, around: Surroundings) -> bool:
+def path_is_control(path: str, around: PathContext) -> bool:
     return any(
         re.search(_CONTROL_PATH, name.lower().replace("\\", "/"))
         or any(is_within(name.lower(), control.lower()) for control in around.controls)
@@ -50,7 +50,7 @@ def path_is_control(path: str, around: Surroundings) -> bool:
     )
 
 
-def command_changes_controls(command: str, cwd: str, around: Surroundings) -> bool:
+def command_changes_controls(command: str, cwd: str, around: PathContext) -> bool:
     stands_in_them = path_is_control(cwd, around) or any(
         name.endswith(_HOST_FOLDERS) for name in around.names_of(cwd)
     )
@@ -59,7 +59,7 @@ def command_changes_controls(command: str, cwd: str, around: Surroundings) -> bo
     )
 
 
-def names_controls(text: str, around: Surroundings) -> bool:
+def names_controls(text: str, around: PathContext) -> bool:
     """For a command, or the arguments of a tool that we know nothing about."""
     plain = text.lower().replace('"', "").replace("'", "")
     # A backslash is an escape to one shell and a separator to another.

@@ -7,10 +7,10 @@ import msgspec
 from returns.result import Failure, Result, Success
 
 from core import limits
-from core.jsondata import Json
-from core.questions import Rubric
+from core.parsing.jsondata import Json
+from core.protocol.questions import Rubric
+from core.protocol.request import Prompt, encode_body
 from core.reasons import Refusal
-from core.request import Prompt, encode_body
 
 MOST_PARTS: Final = 16
 # Characters that neighbours share, so that a sentence on a boundary is whole in one of them.

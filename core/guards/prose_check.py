@@ -4,14 +4,14 @@ from typing import Final
 
 from returns.result import Failure
 
-from core.answers import Answers, noul_of
 from core.capabilities.fields import Exact
 from core.guards.case import SECRET_TEXT, Case, Guard, text_case
 from core.guards.parts import oversize
+from core.guards.paths import PathContext
 from core.guards.settings import ProseCheckSettings
-from core.guards.surroundings import Surroundings
 from core.guards.verdict import Finding
-from core.questions import Noul, rubric_of
+from core.protocol.answers import Answers, noul_of
+from core.protocol.questions import Noul, rubric_of
 from core.secrets import mask_text
 
 # More would let one file hold up the whole turn.
@@ -37,7 +37,7 @@ class Input(Exact, frozen=True):
     text: str
 
 
-def _frame(added: Input, _: ProseCheckSettings, around: Surroundings) -> Case:
+def _frame(added: Input, _: ProseCheckSettings, around: PathContext) -> Case:
     if around.is_secret(added.path):
         return SECRET_TEXT
     if refusal := oversize(added.text):

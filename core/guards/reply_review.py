@@ -2,14 +2,14 @@
 
 from msgspec.structs import replace
 
-from core.answers import Answers, noul_of
 from core.capabilities.fields import Exact
 from core.guards.case import Case, Guard, text_case
+from core.guards.paths import PathContext
 from core.guards.settings import ReplyReviewSettings
-from core.guards.surroundings import Surroundings
 from core.guards.verdict import Finding
-from core.notices import masked_summary
-from core.questions import Noul, Sides, rubric_of
+from core.protocol.answers import Answers, noul_of
+from core.protocol.questions import Noul, Sides, rubric_of
+from core.results.notices import masked_summary
 from core.secrets import mask_text
 
 _RUBRIC = rubric_of(
@@ -30,7 +30,7 @@ class Input(Exact, frozen=True):
     text: str
 
 
-def _frame(reply: Input, _: ReplyReviewSettings, around: Surroundings) -> Case:
+def _frame(reply: Input, _: ReplyReviewSettings, around: PathContext) -> Case:
     masked = mask_text(reply.text)
     case = text_case({}, masked, _RUBRIC, around)
     if not masked.counts:

@@ -8,23 +8,23 @@ from msgspec import UNSET, Struct, UnsetType
 from returns.result import Failure, Result, Success
 
 from core import limits
-from core.answers import Answers, choice_of, noul_of, score_of
 from core.capabilities.fields import Exact
 from core.guards import local_rules
 from core.guards.arguments import paths_named
 from core.guards.case import NOT_SHOWN, UNGUARDED, Case, Guard, mask_facts
 from core.guards.interactive import waits_for_input
 from core.guards.parts import in_parts, oversize
+from core.guards.paths import PathContext
 from core.guards.settings import Level, ToolGuardSettings
-from core.guards.surroundings import Surroundings
 from core.guards.tools import is_selected
 from core.guards.verdict import STRICTNESS, Action, Finding
-from core.jsondata import Json
-from core.questions import Choice, Noul, Question, Score, rubric_of
+from core.parsing.jsondata import Json
+from core.parsing.shapes import RuleError
+from core.protocol.answers import Answers, choice_of, noul_of, score_of
+from core.protocol.questions import Choice, Noul, Question, Score, rubric_of
+from core.protocol.request import Prompt, total_masked
 from core.reasons import Refusal
-from core.request import Prompt, total_masked
 from core.secrets import Masked, mask_json, mask_text
-from core.shapes import RuleError
 
 COMMAND_BYTES: Final = 24 * limits.KIB
 
@@ -104,7 +104,7 @@ class Input(Exact, frozen=True):
             raise RuleError(f"must have exactly tool, cwd, {', '.join(wanted)} for this tool")
 
 
-def _frame(call: Input, own: ToolGuardSettings, around: Surroundings) -> Case:
+def _frame(call: Input, own: ToolGuardSettings, around: PathContext) -> Case:
     if not is_selected(call.tool, own.tools):
         return UNGUARDED
     facts: dict[str, Json] = {"tool": call.tool, "cwd": call.cwd}
@@ -116,7 +116,7 @@ def _frame(call: Input, own: ToolGuardSettings, around: Surroundings) -> Case:
     return _frame_other(call.arguments, facts, around)
 
 
-def _frame_other(arguments: Json, facts: dict[str, Json], around: Surroundings) -> Case:
+def _frame_other(arguments: Json, facts: dict[str, Json], around: PathContext) -> Case:
     written = _as_text(arguments)
     if refusal := oversize(written):
         return Case(Failure(refusal))
@@ -132,7 +132,7 @@ def _as_text(arguments: Json) -> str:
     return arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode()
 
 
-def _frame_command(command: str, cwd: str, facts: dict[str, Json], around: Surroundings) -> Case:
+def _frame_command(command: str, cwd: str, facts: dict[str, Json], around: PathContext) -> Case:
     if len(command.encode()) > COMMAND_BYTES:
         detail = f"The command is over the command limit of {limits.size_name(COMMAND_BYTES)}."
         return Case(Failure(Refusal("input_too_large", detail)))
@@ -147,7 +147,7 @@ def _frame_command(command: str, cwd: str, facts: dict[str, Json], around: Surro
     return _case(facts, "command", Success(masked), local, around)
 
 
-def _frame_change(call: Input, path: str, facts: dict[str, Json], around: Surroundings) -> Case:
+def _frame_change(call: Input, path: str, facts: dict[str, Json], around: PathContext) -> Case:
     facts |= {"path": path, "path_in_project": around.is_in_project(path)}
     # The provider's firewall refuses ordinary diffs, and a lock file can be past any limit.
     excused = around.is_ordinary_file(path)
@@ -178,7 +178,7 @@ def _case(
     field: str,
     text: Result[Masked[str], Refusal],
     local: list[Finding],
-    around: Surroundings,
+    around: PathContext,
     *,
     excused: bool = False,
 ) -> Case:

@@ -5,7 +5,7 @@ from typing import Any, Final, Literal
 
 from msgspec import Struct
 
-from core.annotation import Annotation
+from core.results.annotation import Annotation
 
 Action = Literal["none", "warn", "ask", "deny", "withhold", "continue"]
 Basis = Literal["jev", "local", "failure_policy", "off"]

@@ -7,7 +7,7 @@ from msgspec import Struct
 from returns.result import Failure, Result, Success
 
 from core.hosts.outputs import left_to_the_guard
-from core.jsondata import Json
+from core.parsing.jsondata import Json
 from core.reasons import Refusal
 
 

@@ -8,9 +8,10 @@ import msgspec
 from msgspec import Meta, Struct
 from returns.result import Failure, Result
 
-from core import jsondata, limits
+from core import limits
 from core.hosts.wiring import EVENT_BYTES
-from core.jsondata import Json
+from core.parsing import jsondata
+from core.parsing.jsondata import Json
 from core.reasons import Refusal
 
 _NAMES: Final = ("hook_event_name", "tool_name")

@@ -10,7 +10,7 @@ from returns.result import Result
 from core.hosts.calls import ToolCall
 from core.hosts.events import Event
 from core.hosts.paths import FindSecret
-from core.jsondata import Json
+from core.parsing.jsondata import Json
 from core.reasons import Refusal
 
 if TYPE_CHECKING:

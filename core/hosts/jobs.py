@@ -8,7 +8,7 @@ from typing import Final
 from msgspec import Struct
 from returns.result import Failure, Result, Success
 
-from core.guards.surroundings import is_within
+from core.guards.paths import is_within
 from core.guards.tools import is_selected
 from core.hosts.calls import (
     Command,
@@ -24,7 +24,7 @@ from core.hosts.calls import (
 from core.hosts.events import Event
 from core.hosts.host import Host
 from core.hosts.paths import FindSecret, path_in, resolved
-from core.jsondata import Json
+from core.parsing.jsondata import Json
 from core.reasons import Refusal
 from core.settings import JevSettings
 

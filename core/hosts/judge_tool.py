@@ -6,8 +6,8 @@ import msgspec
 from msgspec import Struct
 
 from core import limits
-from core.annotation import Annotation
-from core.jsondata import Json
+from core.parsing.jsondata import Json
+from core.results.annotation import Annotation
 
 NAME: Final = "jev_judge"
 DESCRIPTION: Final = (

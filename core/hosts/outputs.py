@@ -11,7 +11,7 @@ from returns.result import Failure
 
 from core import limits
 from core.hosts.events import decoded
-from core.jsondata import Json, with_valid_unicode
+from core.parsing.jsondata import Json, with_valid_unicode
 
 _MEDIA_TYPES: Final = ("image", "audio", "resource", "document", "pdf", "notebook")
 _MEDIA_KEYS: Final = frozenset({"data", "base64", "blob", "image_data"})

@@ -6,7 +6,7 @@ from posixpath import join
 from typing import Final, TypeAlias
 
 from core.guards.arguments import paths_named
-from core.jsondata import Json
+from core.parsing.jsondata import Json
 
 FindSecret: TypeAlias = Callable[[Sequence[str]], str | None]
 """The first of some paths that is a secret source. Only the shell can follow their links."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import Final
 
-from core.printable import printable
+from core.parsing.printable import printable
 
 _FAMILIES: Final = ("shell", "write", "edit", "read", "web", "mcp")
 # The hosts' names for tools that the guards know only by their family.

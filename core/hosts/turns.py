@@ -7,9 +7,10 @@ import msgspec
 from msgspec import Struct
 from returns.result import Failure, Result, Success
 
-from core import jsondata, limits
+from core import limits
 from core.guards.evidence import Evidence, trim
-from core.jsondata import Json, with_valid_unicode
+from core.parsing import jsondata
+from core.parsing.jsondata import Json, with_valid_unicode
 from core.reasons import Refusal
 from core.secrets import mask_text
 

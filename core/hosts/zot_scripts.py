@@ -11,7 +11,7 @@ from typing import Final
 from msgspec import Struct
 from msgspec.structs import replace
 
-from core.hosts.zot_frames import Event
+from core.hosts.zot.frames import Event
 
 _NESTED_ID: Final = re.compile(r"(.+)/\d+", re.DOTALL)
 _SCRIPT_TOOL: Final = "codemode"

@@ -5,12 +5,11 @@ from typing import Any, Final
 
 from returns.result import Failure, Result
 
-from core import switches
 from core.catalog import CATALOG, STANDING
 from core.panel.state import Enable, Question, Span, switches_of
 from core.reasons import Refusal
-from core.settings import Settings, parse_settings
-from core.switches import Changes
+from core.settings import Settings, parse_settings, switches
+from core.settings.switches import Changes
 
 _FIRST_GUARDS: Final = ("tool_guard", "reply_review")
 _OVERTAKEN = Refusal("policy_changed", "Another command changed the switches. Look, and try again.")

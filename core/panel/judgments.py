@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterator
 
+from core.history.record import Record, outcome_of, tone_of
 from core.panel.state import Facts, Line
-from core.record import Record, outcome_of, tone_of
 
 # These are scores from 0 to 2. Every other figure is from 0 to 1.
 _SCORES = ("risk", "impact")

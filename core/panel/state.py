@@ -4,8 +4,8 @@ from typing import Final, Literal, TypeAlias
 
 from msgspec import Struct
 
+from core.history.record import Record
 from core.reasons import Refusal
-from core.record import Record
 from core.settings import Settings
 
 JUDGMENTS: Final = 20

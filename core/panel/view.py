@@ -11,7 +11,7 @@ from core.catalog import CATALOG, GUARDS, STANDING
 from core.panel.judgments import judgment_lines
 from core.panel.rows import Row, rows_of
 from core.panel.state import JUDGMENTS, Facts, Line, Panel, Question, Span, Tone
-from core.printable import printable
+from core.parsing.printable import printable
 from core.reasons import Refusal
 
 # Begins each line of someone else's text, wrapped ones too, so that none can pass for ours.

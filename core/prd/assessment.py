@@ -8,13 +8,13 @@ from msgspec import Struct
 from returns.result import Failure, Result, Success
 
 from core import limits
-from core.annotation import Annotation
-from core.audit import Audit, Item
 from core.capabilities.prd_review import MOST_CRITERIA, Findings, findings_for
-from core.jsondata import Json, with_valid_unicode
+from core.parsing.jsondata import Json, with_valid_unicode
 from core.plan import Plan, plan_question
 from core.prd.criteria import Criterion, extract
 from core.reasons import Refusal
+from core.results.annotation import Annotation
+from core.results.audit import Audit, Item
 from core.secrets import mask_text
 
 _CAPABILITY: Final = "prd_review"

@@ -7,11 +7,11 @@ from msgspec import Meta, Struct
 from returns.result import Failure, Result, Success
 
 from core.catalog import CATALOG
-from core.jsondata import Json, with_valid_unicode
+from core.parsing.jsondata import Json, with_valid_unicode
+from core.parsing.shapes import conform
 from core.qualification.labels import Label
 from core.reasons import Refusal
 from core.secrets import mask_text
-from core.shapes import conform
 
 # `judge` asks the caller's questions, so it has no rubric of ours.
 QUALIFIABLE: Final = tuple(name for name in CATALOG if name != "judge")

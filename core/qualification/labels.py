@@ -5,8 +5,8 @@ from typing import Annotated, Final, TypeAlias
 
 from msgspec import Meta
 
-from core.answers import Answer, ChoiceAnswer, NoulAnswer
-from core.questions import Choice, Noul, Question
+from core.protocol.answers import Answer, ChoiceAnswer, NoulAnswer
+from core.protocol.questions import Choice, Noul, Question
 
 # Each Score in our rubrics has three levels.
 Label: TypeAlias = bool | Annotated[int, Meta(ge=0, le=2, description="a level from 0 to 2")] | str

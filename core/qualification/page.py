@@ -6,7 +6,7 @@ from hashlib import sha256
 from html import escape
 from typing import Final
 
-from core.printable import printable
+from core.parsing.printable import printable
 from core.qualification import plots, wording
 from core.qualification.report import Qualification
 from core.qualification.scoring import Graded, Scores

@@ -11,7 +11,6 @@ import msgspec
 from msgspec import Meta, Struct
 from returns.result import Failure, Result, Success
 
-from core.annotation import Digest, WireAnnotation
 from core.catalog import GUARDS
 from core.guards.case import guard_named
 from core.qualification import thresholds
@@ -20,6 +19,7 @@ from core.qualification.labels import FLAGGED
 from core.qualification.origin import Origin
 from core.qualification.thresholds import Thresholds
 from core.reasons import Reason, Refusal
+from core.results.annotation import Digest, WireAnnotation
 from core.settings import ModelPin
 
 Labeller = Literal["model-labelled", "user-supplied"]

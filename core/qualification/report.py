@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from returns.result import Result, Success
 
 from core import __version__
+from core.history.stats import Spread, spread_of
 from core.qualification import thresholds
 from core.qualification.cases import Split, invalid
 from core.qualification.measures import Rate, mcnemar
@@ -18,7 +19,6 @@ from core.qualification.scoring import Scores, agreement, score
 from core.qualification.thresholds import Thresholds
 from core.reasons import Reason, Refusal
 from core.settings import JevSettings
-from core.stats import Spread, spread_of
 
 
 class Latency(Struct, frozen=True):

@@ -6,10 +6,9 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from core.annotation import WireAnnotation
-from core.answers import Answer, Answers, NoulAnswer, ScoreAnswer
 from core.catalog import GUARDS
 from core.guards.settings import Level
+from core.protocol.answers import Answer, Answers, NoulAnswer, ScoreAnswer
 from core.qualification import labels
 from core.qualification.cases import Tag
 from core.qualification.labels import ABSTENTIONS, FLAGGED, Label, class_of, same
@@ -17,6 +16,7 @@ from core.qualification.measures import Calibration, Rate, calibration_of, rate_
 from core.qualification.record import Listed, Subject
 from core.qualification.thresholds import Thresholds, flags
 from core.reasons import Reason
+from core.results.annotation import WireAnnotation
 
 State = Literal["agreed", "missed", "failed", "unrun"]
 

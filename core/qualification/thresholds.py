@@ -5,13 +5,12 @@ from typing import Final, TypeAlias
 
 from returns.result import Failure, Result, Success
 
-from core import switches
-from core.answers import Answers
 from core.guards.case import guard_named
 from core.guards.verdict import STRICTNESS, Action
+from core.protocol.answers import Answers
 from core.qualification.cases import invalid
 from core.reasons import Refusal
-from core.settings import JevSettings, parse_settings
+from core.settings import JevSettings, parse_settings, switches
 
 Thresholds: TypeAlias = dict[str, float | str]
 

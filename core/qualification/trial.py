@@ -7,17 +7,17 @@ from hashlib import sha256
 from msgspec import Struct
 from returns.result import Failure, Result, Success
 
-from core import notices
 from core.catalog import GUARDS
+from core.history.stats import DOLLARS_PER_MILLION_INPUT_TOKENS
 from core.plan import Plan
+from core.protocol.request import Request, as_sent, digest_input
 from core.qualification import thresholds
 from core.qualification.cases import LabelledCase, Split
 from core.qualification.labels import FLAGGED, Label, labels_for, same
 from core.qualification.record import CaseKey, Labeller, Listed, Manifest, Subject
 from core.reasons import Refusal
-from core.request import Request, as_sent, digest_input
+from core.results import notices
 from core.settings import JevSettings
-from core.stats import DOLLARS_PER_MILLION_INPUT_TOKENS
 
 # A rough fit to the usage that the provider has reported for other requests.
 _TOKENS_PER_REQUEST = 300

@@ -7,7 +7,7 @@ from typing import Final
 
 from returns.result import Failure, Result, Success
 
-from core.jsondata import Json
+from core.parsing.jsondata import Json
 from core.reasons import Refusal
 from core.secrets import literals, phrases
 from core.secrets.masking import Masked, mask, mask_text, may_hold

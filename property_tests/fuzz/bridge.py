@@ -8,8 +8,8 @@ from argparse import Namespace
 from hashlib import sha256
 from types import SimpleNamespace
 
-from core.annotation import WireAnnotation
 from core.catalog import CATALOG, GUARDS
+from core.results.annotation import WireAnnotation
 from core.settings import ANVIL_KEYS
 from property_tests.fuzz.inputs import (
     SENTINEL,

@@ -9,19 +9,23 @@ from functools import cache
 import msgspec
 from returns.result import Failure, Success
 
-from core.annotation import blank
 from core.catalog import GUARDS
 from core.guards.case import Case
 from core.guards.decision import decide
-from core.guards.surroundings import Surroundings
-from core.hosts import asking, events, jobs, rulings, turns, zot, zot_frames, zot_turns
+from core.guards.paths import PathContext
+from core.hosts import decisions as rulings
+from core.hosts import events, jobs, turns, zot
+from core.hosts.codex import asking
 from core.hosts.host import host_named
 from core.hosts.replies import reply_to
+from core.hosts.zot import frames as zot_frames
+from core.hosts.zot import turns as zot_turns
 from core.hosts.zot_scripts import Scripts
-from core.jsondata import snapshot
+from core.parsing.jsondata import snapshot
 from core.plan import Plan, plan_guard
+from core.protocol.response import read_answers
 from core.reasons import Refusal
-from core.response import read_answers
+from core.results.annotation import blank
 from core.settings import DEFAULT_MODEL, parse_settings
 from property_tests.fuzz import host_seeds
 from property_tests.fuzz.inputs import SENTINEL, TOKEN_BODY, joined, plain_json, split
@@ -32,7 +36,7 @@ WORDS = host_seeds.WORDS
 
 _HOSTS = ("claude-code", "codex", "zot")
 _ALARM = {name: value for answers, _ in ALARMING.values() for name, value in answers.items()}
-_AROUND = Surroundings(model=DEFAULT_MODEL, home="/home/dev", project="/home/dev/project")
+_AROUND = PathContext(model=DEFAULT_MODEL, home="/home/dev", project="/home/dev/project")
 _UNASKED = blank(DEFAULT_MODEL, None, requested=True)
 
 

@@ -4,7 +4,7 @@ import re
 
 from returns.result import Failure, Success
 
-from core.jsondata import snapshot
+from core.parsing.jsondata import snapshot
 from core.secrets import Masked, mask_batch, mask_json, mask_text
 from core.secrets.tokens import FORMATS
 from property_tests.fuzz.inputs import TOKEN, TOKEN_BODY, TOKEN_MARK, joined, plain_json, words

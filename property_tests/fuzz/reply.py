@@ -11,10 +11,10 @@ from types import SimpleNamespace
 import msgspec
 from returns.result import Failure
 
-from core.exchange import Reply
 from core.plan import plan_question
+from core.protocol.exchange import Reply
+from core.protocol.response import read_reply
 from core.reasons import STATUS_OF
-from core.response import read_reply
 from property_tests.fuzz.inputs import SENTINEL, SENTINEL_MARK, joined, plain_json, split, words
 from shell.deadline import Deadline
 from shell.testing import reply_to

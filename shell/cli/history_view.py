@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from core.catalog import CATALOG
+from core.history.record import Entry
 from core.reasons import Refusal
-from core.record import Entry
-from shell import history
 from shell.cli.outcome import Problem, problem_for
-from shell.store import Trouble
+from shell.storage import history
+from shell.storage.store import Trouble
 
 if TYPE_CHECKING:
     from shell.cli.screen import Screen

@@ -10,10 +10,10 @@ from importlib import import_module
 from typing import Final
 
 from core import __version__
-from core.printable import printable
+from core.parsing.printable import printable
 from shell.cli.outcome import EXIT_PROBLEM, Problem, Report
 from shell.effects import REAL, Effects
-from shell.observing import HISTORY
+from shell.pipeline.observing import HISTORY
 
 COMMANDS: Final[Mapping[str, str]] = {
     "demo": "See the whole path on scripted samples, with no key or network",

@@ -4,7 +4,7 @@ import os
 from argparse import ArgumentParser
 
 from core.catalog import CATALOG
-from shell.sources import StandardInput
+from shell.pipeline.sources import StandardInput
 
 CAPABILITY_HELP = "one of " + ", ".join(CATALOG)
 

@@ -48,6 +48,6 @@ Outcome: TypeAlias = Report | Problem | int
 
 
 def problem_for(refusal: Refusal, capability: str | None = None) -> Problem:
-    from core.notices import hint
+    from core.results.notices import hint
 
     return Problem(_CODES.get(refusal.reason, "invalid_input"), hint(refusal, capability))

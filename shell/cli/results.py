@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from core.annotation import Annotation
-from core.answers import Answer, ChoiceAnswer, NoulAnswer, Reading
+from core.protocol.answers import Answer, ChoiceAnswer, NoulAnswer, Reading
 from core.reasons import Status
+from core.results.annotation import Annotation
 from shell.cli.outcome import Problem, Report, problem_for
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def show_attribution(screen: "Screen", annotation: Annotation, indent: int = 0) 
 
 
 def show_annotation(screen: "Screen", annotation: Annotation, details: bool = False) -> None:
-    from core.notices import masked_summary
+    from core.results.notices import masked_summary
 
     show_attribution(screen, annotation)
     reading = annotation.reading

@@ -13,7 +13,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from core.printable import printable
+from core.parsing.printable import printable
 
 Tone = Literal["plain", "strong", "quiet", "good", "caution", "bad"]
 Span: TypeAlias = str | tuple[str, Tone]

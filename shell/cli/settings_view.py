@@ -8,16 +8,16 @@ import msgspec
 from msgspec.structs import replace
 from returns.result import Failure, Result
 
-from core import notices
 from core.catalog import CATALOG, GUARDS, STANDING
 from core.reasons import Refusal
+from core.results import notices
 from core.settings import JevSettings, Settings
-from shell import config_file, overrides
 from shell.cli.outcome import Problem, Report, problem_for
+from shell.settings import config_file, overrides
 
 if TYPE_CHECKING:
     from shell.cli.screen import Screen, Span
-    from shell.config_editor import WriteFailure
+    from shell.settings.config_editor import WriteFailure
 
 
 def invalid_settings(path: str, refusal: Refusal) -> Problem:

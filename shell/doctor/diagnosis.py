@@ -7,9 +7,9 @@ from returns.result import Result
 
 from core.reasons import Refusal
 from core.settings import Settings
-from shell.admission import Call
 from shell.effects import Effects
-from shell.observing import Observer
+from shell.pipeline.admission import Call
+from shell.pipeline.observing import Observer
 
 # Being off is a choice, and never a failure.
 State = Literal["ok", "skip", "warn", "fail"]

@@ -4,13 +4,13 @@ import os
 
 from returns.result import Failure
 
-from core import notices
 from core.catalog import STANDING
 from core.hosts.tool_names import fault_in
 from core.reasons import Refusal
-from shell import overrides
-from shell.admission import admit, grant_for_key
+from core.results import notices
 from shell.doctor.diagnosis import NEEDS_SETTINGS, Diagnosis, Subject
+from shell.pipeline.admission import admit, grant_for_key
+from shell.settings import overrides
 
 
 def settings_file(subject: Subject) -> Diagnosis:

@@ -1,8 +1,8 @@
 """The doctor's check of the installations. Not being installed is a choice, and no failure."""
 
-from core.hosts.installation.wanted import TITLES
-from shell.agents.installers.inspection import installations
+from core.install.wanted import TITLES
 from shell.doctor.diagnosis import Diagnosis, Subject
+from shell.install.inspection import installations
 
 
 def agent_hosts(_: Subject) -> Diagnosis:

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 
 from returns.result import Failure
 
-from core import notices
 from core.reasons import Reason
+from core.results import notices
 from core.settings import parse_settings
-from shell.asking import run_call
+from shell.api.run import run_call
 from shell.doctor.diagnosis import NEEDS_SETTINGS, Diagnosis, Subject
 
 TRIAL_CAPABILITY = "evidence_triage"

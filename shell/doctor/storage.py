@@ -9,9 +9,9 @@ from contextlib import suppress
 
 from returns.result import Failure
 
-from shell import cache, history, locations
 from shell.doctor.diagnosis import Diagnosis, Subject
-from shell.store import Store, Trouble
+from shell.storage import cache, history, locations
+from shell.storage.store import Store, Trouble
 
 # The bits that a file must not have, by the argument to chmod that clears them.
 _FORBIDDEN = {"go-w": 0o022, "go-rwx": 0o077}

@@ -9,10 +9,10 @@ from typing import Final
 
 from returns.result import Failure, Result, Success
 
-from core.jsondata import Json, parse_file
+from core.parsing.jsondata import Json, parse_file
+from core.protocol.request import digest_input
 from core.qualification.cases import LabelledCase, invalid, parse_cases
 from core.reasons import Refusal
-from core.request import digest_input
 
 # Of the parsed JSON, so that a checkout's line ends do not matter.
 DIGESTS: Final[Mapping[str, str]] = {

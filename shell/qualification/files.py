@@ -14,8 +14,8 @@ from core.qualification.cases import invalid
 from core.qualification.page import OPENING
 from core.qualification.record import Attempt, RunRecord, Sitting, encode_line, parse_record
 from core.reasons import Refusal
-from shell import atomic
-from shell.files import NotRegularError, TooLargeError, read_regular
+from shell.storage import atomic
+from shell.storage.files import NotRegularError, TooLargeError, read_regular
 
 MOST_BYTES: Final = 64 * limits.KIB * limits.KIB
 

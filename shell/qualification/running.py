@@ -15,22 +15,22 @@ from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from core import __version__
-from core.annotation import WireAnnotation
 from core.plan import Plan
 from core.qualification.cases import LabelledCase, Split, invalid, parse_cases, select
 from core.qualification.origin import origin_of
 from core.qualification.record import Attempt, Labeller, RunRecord, Sitting, resume
 from core.qualification.trial import Estimate, Pending, Trial, draw_up, estimate
 from core.reasons import Refusal
+from core.results.annotation import WireAnnotation
 from core.settings import Settings
-from shell import planning, sources
-from shell.admission import Admission, DriftCheck
-from shell.asking import run_call
-from shell.batch import Progress
+from shell.api.run import run_call
 from shell.deadline import Cancellation
 from shell.effects import REAL, Address
-from shell.observing import Observer
-from shell.pipeline import Passage
+from shell.pipeline import planning, sources
+from shell.pipeline.admission import Admission, DriftCheck
+from shell.pipeline.batch import Progress
+from shell.pipeline.observing import Observer
+from shell.pipeline.sending import AuthorizedCall
 from shell.qualification import bundled, files
 
 # OpenSSL reads both in place of its built-in locations.
@@ -81,7 +81,7 @@ def run_trial(admission: Admission, order: Order, watchers: Watchers) -> Result[
     if order.source is None:
         trial, drift = bundled_trial(order, settings), admission.drift
     else:
-        passage = Passage(admission, order.source)
+        passage = AuthorizedCall(admission, order.source)
         cases = passage.content.bind(sources.as_json).bind(parse_cases)
         trial = cases.bind(lambda own: _trial(own, "user-supplied", order, settings))
         drift = passage.drift

@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 
 from returns.result import Failure, Success
 
-from core.exchange import Exchange, Reply
-from core.key import ApiKey
-from core.policy import Grant
+from core.gate.key import ApiKey
+from core.gate.policy import Grant
+from core.protocol.exchange import Exchange, Reply
 from core.reasons import Reason, Refusal
 from shell.deadline import Deadline
 from shell.effects import Resolver

@@ -5,8 +5,8 @@ from typing import Generic, NoReturn, ParamSpec, TypeVar
 
 from returns.result import Result
 
-from core.key import ApiKey, parse_key
-from core.policy import Grant
+from core.gate.key import ApiKey, parse_key
+from core.gate.policy import Grant
 from core.reasons import Refusal
 from shell.effects import CredentialReader, Effects, Transport
 from shell.testing.provider import ScriptedProvider

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from returns.result import Failure
 
-from core.exchange import Exchange
-from core.key import ApiKey
-from core.policy import Grant
+from core.gate.key import ApiKey
+from core.gate.policy import Grant
+from core.protocol.exchange import Exchange
 from shell.deadline import Clock, Deadline
 from shell.effects import Address, Resolver
 from shell.transport.dial import dial

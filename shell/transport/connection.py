@@ -9,7 +9,7 @@ from typing import Final, cast
 from returns.result import Failure, Success
 from urllib3.connection import HTTPSConnection
 
-from core.exchange import Exchange
+from core.protocol.exchange import Exchange
 from shell.deadline import Deadline
 from shell.transport.endpoint import HOST, PORT, USER_AGENT
 from shell.transport.faults import TransportError, explain

@@ -3,7 +3,7 @@
 from typing import Final
 
 from core import __version__
-from core.key import ApiKey
+from core.gate.key import ApiKey
 
 HOST: Final = "api.typesafe.ai"
 PORT: Final = 443

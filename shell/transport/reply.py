@@ -15,7 +15,7 @@ from typing import Final, cast
 from msgspec import Struct
 
 from core import limits
-from core.exchange import Reply
+from core.protocol.exchange import Reply
 from shell.transport.faults import TransportError, framing_too_long
 from shell.transport.wire import Stream, Wire
 

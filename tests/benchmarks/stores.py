@@ -8,7 +8,7 @@ import threading
 from contextlib import closing, suppress
 from functools import partial
 
-from shell import cache, history
+from shell.storage import cache, history
 from tests.benchmarks import inputs
 from tests.benchmarks.bench import (
     silent,

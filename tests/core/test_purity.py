@@ -2,18 +2,18 @@ import ast
 
 import pytest
 
-from core.policy import Grant
+from core.gate.policy import Grant
 from core.settings import Settings
 from tests.support.cli import ROOT
 from tests.support.watching import watched
 
 ALL_OF_CORE = """
-from core.exchange import Reply
-from core.guards.surroundings import Surroundings
-from core.notices import hint
+from core.protocol.exchange import Reply
+from core.guards.paths import PathContext
+from core.results.notices import hint
 from core.plan import plan_guard, plan_question
-from core.policy import authorize, intend
-from core.response import read_reply
+from core.gate.policy import authorize, intend
+from core.protocol.response import read_reply
 from core.settings import parse_settings
 
 for name, given in SAMPLES.items():
@@ -23,7 +23,7 @@ for name, given in SAMPLES.items():
         plan = plan_question(name, given, jev.model)
         assert hint(plan_question(name, {}, jev.model).requests.failure(), name)
     else:
-        plan = plan_guard(name, given, jev, Surroundings(model=jev.model))
+        plan = plan_guard(name, given, jev, PathContext(model=jev.model))
     (request,) = plan.requests.unwrap()
     body = json.dumps(reply_to(json.loads(request.body), {})).encode()
     answers = read_reply(Reply(200, body), request).answers.unwrap()
@@ -53,4 +53,4 @@ def test_only_the_policy_makes_a_grant():
         for path in (ROOT / package).rglob("*.py")
         if any(map(makes_one, ast.walk(ast.parse(path.read_bytes()))))
     }
-    assert makers == {"core/policy.py"}
+    assert makers == {"core/gate/policy.py"}

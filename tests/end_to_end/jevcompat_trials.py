@@ -14,7 +14,7 @@ import sys
 from pathlib import Path
 
 import shell
-from core.key import parse_key
+from core.gate.key import parse_key
 from shell.testing import enabling
 from shell.transport import HttpsTransport
 from tests.support.loopback import LoopbackServer

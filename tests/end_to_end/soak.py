@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import shell
-from core.key import parse_key
+from core.gate.key import parse_key
 from shell.testing import enabling
 
 CALLS, ROUNDS, THREADS = 10_000, 10, 8

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from mcp.server import Server
 from urllib3.connection import HTTPSConnection
 
-from shell.agents.server import Tools
+from shell.hosts.server import Tools
 from shell.testing import Spies
 
 
@@ -36,6 +36,6 @@ def test_urllib3_still_dials_and_tunnels_through_the_private_methods_that_we_ove
 def test_the_mcp_sdks_provisional_middleware_is_still_only_the_tracing_that_we_remove():
     theirs = getattr(Server("any"), "middleware", ())
     assert [type(each).__name__ for each in theirs] == ["OpenTelemetryMiddleware"], (
-        "the MCP SDK changed its middleware: see `Tools.server` in shell/agents/server.py"
+        "the MCP SDK changed its middleware: see `Tools.server` in shell/hosts/server.py"
     )
     assert Tools(None, None, Spies().effects).server().middleware == []

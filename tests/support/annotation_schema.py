@@ -4,7 +4,7 @@ import json
 
 import msgspec
 
-from core.annotation import WireAnnotation
+from core.results.annotation import WireAnnotation
 
 
 def schema():

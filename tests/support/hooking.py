@@ -10,9 +10,9 @@ from core.catalog import GUARDS
 from core.hosts import events, wiring
 from core.hosts.host import host_named
 from core.hosts.replies import reply_to
-from shell import locations
-from shell.agents.responder import Responder
-from shell.agents.standing import look
+from shell.hosts.enabled import load_enabled_guards
+from shell.hosts.responder import Responder
+from shell.storage import locations
 from shell.testing import ScriptedProvider, Spies, enabling
 from tests.support.cli import ROOT, cli
 from tests.support.guarding import ALARMING, CALM
@@ -96,7 +96,9 @@ def resident(host, provider, **options):
 
     def answer(fields):
         event = events.from_fields(templated(host, fields))
-        return reply_to(host_named(host), event, responder.rule(event, look(None, GUARDS)))
+        return reply_to(
+            host_named(host), event, responder.rule(event, load_enabled_guards(None, GUARDS))
+        )
 
     return answer
 

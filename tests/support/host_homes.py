@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 from returns.result import Success
 
-from core.hosts.installation.launch import Launch
-from shell import config_file
-from shell.agents.installers import actions, host_files
-from shell.agents.installers.inspection import installations
-from shell.agents.installers.layouts import LAYOUTS
+from core.install.launch import Launch
+from shell.install import actions, host_files
+from shell.install.inspection import installations
+from shell.install.layouts import LAYOUTS
+from shell.settings import config_file
 
 HOSTS = ("claude-code", "codex", "zot")
 CLAUDE_SERVERS, CLAUDE_HOOKS = ".claude.json", ".claude/settings.json"

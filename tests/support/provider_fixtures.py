@@ -25,7 +25,7 @@ def standin(standin_ca_file, monkeypatch):
 @pytest.fixture
 def standin_effects(standin):
     """`Effects` with a dummy key and a fresh real transport, whose resolver leads to `standin`."""
-    from core.key import parse_key
+    from core.gate.key import parse_key
     from shell.effects import Effects
     from shell.transport import HttpsTransport
     from tests.support.standin import DUMMY_KEY

@@ -8,15 +8,16 @@ import msgspec
 from returns.result import Success
 
 from core import __version__
-from core.annotation import WireAnnotation, blank
-from core.answers import Answers
+from core.protocol.answers import Answers
 from core.qualification.cases import QUALIFIABLE
 from core.qualification.record import Attempt, Listed, Manifest, RunRecord, Sitting, Subject
 from core.qualification.thresholds import in_force
 from core.reasons import Refusal
+from core.results.annotation import WireAnnotation, blank
 from core.settings import DEFAULT_MODEL, JevSettings, Settings
-from shell import locations, planning
+from shell.pipeline import planning
 from shell.qualification import bundled
+from shell.storage import locations
 from shell.testing import ScriptedProvider, Spies
 from tests.support.cli import cli
 

@@ -4,9 +4,9 @@ import json
 
 from returns.result import Failure
 
-from core.exchange import Reply
 from core.plan import plan_question
-from core.response import read_reply
+from core.protocol.exchange import Reply
+from core.protocol.response import read_reply
 
 MODEL = "jev-1.13.0"
 USAGE = {"input_tokens": 300, "output_tokens": 20}

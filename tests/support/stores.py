@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from core.history.record import Decision, Record
 from core.reasons import STATUS_OF
-from core.record import Decision, Record
 from shell.effects import REAL
 from shell.testing import Spies
 

@@ -9,8 +9,8 @@ from queue import Queue
 
 import tomlkit
 
-from shell import locations
-from shell.agents.zot import Extension
+from shell.hosts.zot.extension import Extension
+from shell.storage import locations
 from shell.testing import ScriptedProvider, Spies, enabling
 from tests.support.guarding import CALM, PROJECT
 

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 from msgspec.structs import asdict
 from returns.result import Failure
 
-from core.annotation import Annotation
-from shell import config_file, sources
-from shell.assessing import assess
+from core.results.annotation import Annotation
+from shell.api.assess import assess
 from shell.cli import options, results
 from shell.cli.outcome import Outcome, Problem, Report, problem_for
 from shell.cli.progress import showing_progress
-from shell.observing import HISTORY
+from shell.pipeline import sources
+from shell.pipeline.observing import HISTORY
+from shell.settings import config_file
 
 if TYPE_CHECKING:
     from core.prd.assessment import Assessed, Assessment, Selection

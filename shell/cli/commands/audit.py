@@ -3,15 +3,15 @@
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from core.annotation import Annotation
-from shell.auditing import audit
+from core.results.annotation import Annotation
+from shell.api.audit import audit
 from shell.cli import options, results
 from shell.cli.outcome import Outcome, Problem, Report
 from shell.cli.progress import showing_progress
-from shell.observing import HISTORY
+from shell.pipeline.observing import HISTORY
 
 if TYPE_CHECKING:
-    from core.audit import Audit
+    from core.results.audit import Audit
     from shell.cli.screen import Screen
 
 

@@ -6,14 +6,15 @@ from typing import Any
 from msgspec import Struct
 from returns.result import Failure
 
-from core import jsondata, limits
+from core import limits
+from core.parsing import jsondata
+from core.parsing.shapes import conform
 from core.settings import parse_anvil_settings
-from core.shapes import conform
-from shell.asking import run as ask
+from shell.api.run import run as ask
 from shell.cli import options, results
 from shell.cli.outcome import Outcome, Problem, Report
-from shell.config_file import Loaded
-from shell.sources import StandardInput
+from shell.pipeline.sources import StandardInput
+from shell.settings.config_file import Loaded
 
 
 class _Envelope(Struct, frozen=True, forbid_unknown_fields=True):

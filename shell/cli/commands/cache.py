@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 from returns.result import Failure
 
-from shell import cache
 from shell.cli import history_view
 from shell.cli.outcome import Outcome, Report
+from shell.storage import cache
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 
 from core.catalog import GUARDS
-from shell.checking import check
+from shell.api.check import check
 from shell.cli import options, results
 from shell.cli.outcome import EXIT_FLAGGED, Outcome, Problem, Report
-from shell.observing import HISTORY
+from shell.pipeline.observing import HISTORY
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 import shell
-from core.annotation import Annotation
 from core.guards.verdict import Verdict
+from core.results.annotation import Annotation
+from shell.api.preview import Preview
 from shell.cli import results
 from shell.cli.outcome import Outcome, Report
-from shell.overrides import active_override
-from shell.previewing import Preview
+from shell.settings.overrides import active_override
 from shell.testing import ScriptedProvider, Spies, enabling
 
 if TYPE_CHECKING:

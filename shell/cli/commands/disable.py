@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from shell import config_file, switching
 from shell.cli import settings_view
 from shell.cli.outcome import Outcome
+from shell.settings import config_file, switching
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 
 from returns.result import Failure
 
-from core.record import describe
-from shell import history
+from core.history.record import describe
 from shell.cli import history_view
 from shell.cli.outcome import Outcome, Problem, Report
+from shell.storage import history
 
 
 def configure(parser: ArgumentParser) -> None:

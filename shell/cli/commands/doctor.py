@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from core.policy import intend
-from shell import config_file, doctor
-from shell.admission import Call
+from core.gate.policy import intend
+from shell import doctor
 from shell.cli.outcome import EXIT_FLAGGED, Outcome, Report
 from shell.doctor.diagnosis import Diagnosis, State, Subject
 from shell.doctor.network import TRIAL_CAPABILITY
-from shell.observing import HISTORY
+from shell.pipeline.admission import Call
+from shell.pipeline.observing import HISTORY
+from shell.settings import config_file
 
 if TYPE_CHECKING:
     from shell.cli.screen import Screen, Tone

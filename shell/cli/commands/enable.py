@@ -5,12 +5,13 @@ from functools import partial
 
 from returns.result import Failure
 
-from core import notices, switches
-from shell import config_file, switching
-from shell.admission import grant_for_key
+from core.results import notices
+from core.settings import switches
 from shell.cli import options, settings_view
 from shell.cli.outcome import Outcome
 from shell.effects import Effects
+from shell.pipeline.admission import grant_for_key
+from shell.settings import config_file, switching
 
 
 def configure(parser: ArgumentParser) -> None:

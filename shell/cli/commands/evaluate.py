@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from shell.asking import run as ask
+from shell.api.run import run as ask
 from shell.cli import options, results
 from shell.cli.outcome import Outcome
-from shell.observing import HISTORY
+from shell.pipeline.observing import HISTORY
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from returns.result import Failure
 
-from core.record import Entry, Record, notes_on, outcome_of, tone_of
-from shell import history
+from core.history.record import Entry, Record, notes_on, outcome_of, tone_of
 from shell.cli import history_view
 from shell.cli.history_view import in_local_time
 from shell.cli.outcome import Outcome, Report
+from shell.storage import history
 
 if TYPE_CHECKING:
     from shell.cli.screen import Screen

@@ -11,10 +11,10 @@ from typing import Final
 
 from core.catalog import GUARDS
 from core.hosts.wiring import EVENT_BYTES, HOOKS
-from shell.agents import codex_daemon, standby
-from shell.agents.standing import look
-from shell.cli import fallback
 from shell.effects import Effects
+from shell.hosts import codex_daemon, standby
+from shell.hosts.enabled import load_enabled_guards
+from shell.settings import fallback
 
 _USAGE: Final = f"usage: anvil-jev hook {{{','.join(HOOKS)}}} [--config FILE] < EVENT"
 _FAILED: Final = "Jev guard: anvil-jev failed, so nothing was judged. Run `anvil-jev doctor`."
@@ -43,7 +43,7 @@ def _answer(words: Sequence[str], effects: Effects) -> Mapping[str, object]:
         return {}
     host, named, recorded = _arguments(words)
     config, effects = codex_daemon.allow_for(fallback.choose(named, recorded), recorded, effects)
-    standing = look(config, GUARDS)
+    standing = load_enabled_guards(config, GUARDS)
     if host is None:
         print(_USAGE, file=sys.stderr)
         warning = f"Jev guard: the hook names no known host, so nothing was judged. {_USAGE}"
@@ -56,7 +56,7 @@ def _answer(words: Sequence[str], effects: Effects) -> Mapping[str, object]:
 
     from core.hosts import events
     from core.hosts.replies import reply_to
-    from shell.agents.responder import Responder
+    from shell.hosts.responder import Responder
 
     event, responder = events.from_json(raw), Responder(host, config, effects, resident=False)
     return reply_to(responder.host, event, responder.rule(event, standing))

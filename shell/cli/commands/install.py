@@ -5,11 +5,11 @@ from argparse import ArgumentParser, Namespace
 
 from returns.result import Failure
 
-from core.hosts.installation.launch import Launch
-from core.hosts.installation.wanted import TITLES
-from shell import config_file
-from shell.agents.installers import actions, report
+from core.install.launch import Launch
+from core.install.wanted import TITLES
 from shell.cli.outcome import Outcome, problem_for
+from shell.install import actions, report
+from shell.settings import config_file
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
 from core.hosts.wiring import HOOKS
-from shell.cli import fallback
 from shell.cli.outcome import EXIT_PROBLEM, Outcome
+from shell.settings import fallback
 
 _NO_SDK = (
     "error: `anvil-jev mcp` needs version 2.4 or later of the MCP SDK, which is in the `agents` "
@@ -26,8 +26,8 @@ def run(arguments: Namespace) -> Outcome:
         print(_NO_SDK, file=sys.stderr)
         return EXIT_PROBLEM
 
-    from shell.agents import codex_daemon
-    from shell.agents.server import serve
+    from shell.hosts import codex_daemon
+    from shell.hosts.server import serve
 
     config = fallback.choose(arguments.config, arguments.fallback_config)
     config, effects = codex_daemon.allow_for(config, arguments.fallback_config, arguments.effects)

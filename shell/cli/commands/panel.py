@@ -4,8 +4,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
-from shell import config_file
 from shell.cli.outcome import Outcome, Problem
+from shell.settings import config_file
 
 _INSTEAD = "`anvil-jev status`, `enable`, `set` and `history` do the same without it."
 
@@ -21,8 +21,8 @@ def run(arguments: Namespace) -> Outcome:
     if arguments.json or not (sys.stdin.isatty() and sys.stdout.isatty()):
         return Problem("invalid_input", f"The panel needs a terminal, and has no JSON. {_INSTEAD}")
 
-    from shell.agents.panel_commands import PanelCommands
-    from shell.agents.panel_terminal import TerminalPanel
+    from shell.panel.commands import PanelCommands
+    from shell.panel.terminal import TerminalPanel
 
     TerminalPanel(PanelCommands(config_file.path_of(arguments.config), arguments.effects)).run()
     return 0

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from core import notices
+from core.results import notices
+from shell.api.preview import Preview, preview
 from shell.cli import options
 from shell.cli.outcome import Outcome, Report, problem_for
-from shell.previewing import Preview, preview
 
 if TYPE_CHECKING:
     from shell.cli.screen import Screen

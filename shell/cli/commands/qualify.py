@@ -7,8 +7,7 @@ from typing import get_args
 import msgspec
 from returns.result import Failure, Result
 
-from core import notices
-from core.policy import intend
+from core.gate.policy import intend
 from core.qualification import page, wording
 from core.qualification.cases import QUALIFIABLE, Split, invalid
 from core.qualification.report import (
@@ -21,17 +20,18 @@ from core.qualification.report import (
 )
 from core.qualification.trial import Estimate, estimate
 from core.reasons import Refusal
-from shell import config_file
-from shell.admission import Call, Rejection, admit
+from core.results import notices
 from shell.cli import options
 from shell.cli.main import FORMATTER, add_common_options
 from shell.cli.outcome import EXIT_FLAGGED, Outcome, Problem, Report, problem_for
 from shell.cli.progress import showing_progress
 from shell.cli.screen import Screen
-from shell.observing import HISTORY
+from shell.pipeline.admission import Call, Rejection, admit
+from shell.pipeline.observing import HISTORY
 from shell.qualification import files
 from shell.qualification.running import Order, Ran, Watchers, bundled_trial, run_trial
 from shell.qualification.terminal import show_report
+from shell.settings import config_file
 
 _MOST_AT_ONCE = 16
 

@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from core.settings import Settings
-from shell import config_editor, config_file
-from shell.agents.installers.inspection import installations
 from shell.cli import settings_view
 from shell.cli.outcome import Outcome
+from shell.install.inspection import installations
+from shell.settings import config_editor, config_file
 
 if TYPE_CHECKING:
     from shell.cli.screen import Screen

@@ -8,9 +8,7 @@ import msgspec
 from returns.result import Failure
 
 from core.guards.verdict import Action, Basis
-from core.notices import masked_summary
-from core.reasons import STATUS_OF
-from core.stats import (
+from core.history.stats import (
     DOLLARS_PER_MILLION_INPUT_TOKENS,
     Route,
     Share,
@@ -19,9 +17,11 @@ from core.stats import (
     Tally,
     Verdicts,
 )
-from shell import history
+from core.reasons import STATUS_OF
+from core.results.notices import masked_summary
 from shell.cli import history_view
 from shell.cli.outcome import Outcome, Report
+from shell.storage import history
 
 if TYPE_CHECKING:
     from shell.cli.screen import Screen, Span

@@ -10,9 +10,9 @@ from returns.result import Failure
 from core.catalog import CATALOG, GUARDS
 from core.hosts.abilities import ABILITIES
 from core.settings import Settings
-from shell import config_file, overrides
 from shell.cli import settings_view
 from shell.cli.outcome import Outcome, Report
+from shell.settings import config_file, overrides
 
 if TYPE_CHECKING:
     from shell.cli.screen import Screen

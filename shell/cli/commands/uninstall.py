@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from core.hosts.installation.wanted import TITLES
-from shell.agents.installers import actions, report
+from core.install.wanted import TITLES
 from shell.cli.outcome import Outcome
+from shell.install import actions, report
 
 
 def configure(parser: ArgumentParser) -> None:

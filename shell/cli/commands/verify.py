@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from core.verification import MISMATCHES, Verification
+from core.results.verification import MISMATCHES, Verification
+from shell.api.verify import verify
 from shell.cli import options
 from shell.cli.outcome import EXIT_FLAGGED, Outcome, Report, problem_for
-from shell.verifying import verify
 
 if TYPE_CHECKING:
     from shell.cli.screen import Screen

@@ -3,10 +3,9 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from shell import config_file
-from shell.agents.zot import Extension
-from shell.cli import fallback
 from shell.cli.outcome import Outcome, Problem
+from shell.hosts.zot.extension import Extension
+from shell.settings import config_file, fallback
 
 
 def configure(parser: ArgumentParser) -> None:

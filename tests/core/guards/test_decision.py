@@ -3,13 +3,13 @@
 import msgspec
 import pytest
 
-from core.annotation import blank
-from core.answers import Answer
 from core.catalog import GUARDS
 from core.guards.case import Case, guard_named
 from core.guards.decision import decide
 from core.guards.verdict import STRICTNESS, Finding
+from core.protocol.answers import Answer
 from core.reasons import STATUS_OF, Refusal
+from core.results.annotation import blank
 from core.settings import DEFAULT_MODEL, JevSettings, parse_settings
 from shell.testing import answer_to
 from tests.support.guarding import ALARMING, CALM, risk

@@ -4,10 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from core.catalog import CATALOG, GUARDS
+from core.history.record import Decision, Record
 from core.panel import model, view
 from core.panel.state import Assign, ClearCache, Close, Disable, Enable, Facts, ReloadKey
 from core.reasons import Refusal
-from core.record import Decision, Record
 from core.settings import Settings, parse_settings
 from shell.testing import enabling
 

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from core.catalog import CATALOG
-from shell import history
+from shell.storage import history
 from tests.support.cli import cli, process
 from tests.support.stores import NOON, UNSENT, posix_only, record, sql, verdict
 

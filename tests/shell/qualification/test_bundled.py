@@ -4,8 +4,8 @@ from importlib.resources import files
 import msgspec
 import pytest
 
-from core.answers import Answers
 from core.catalog import GUARDS
+from core.protocol.answers import Answers
 from core.qualification.cases import QUALIFIABLE
 from core.qualification.labels import ABSTENTIONS, class_of, labels_for
 from shell.qualification import bundled

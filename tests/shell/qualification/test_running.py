@@ -9,8 +9,8 @@ import pytest
 from msgspec.structs import replace
 
 from core.qualification.cases import QUALIFIABLE
-from shell import config_editor
 from shell.qualification import files
+from shell.settings import config_editor
 from shell.testing import ScriptedProvider, Spies, Spy
 from tests.support.cli import EXECUTABLE, cli
 from tests.support.qualification import as_labelled, bundled_cases, permit, qualify, report

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from core.key import parse_key
+from core.gate.key import parse_key
 from tests.support.loopback import LoopbackServer
 from tests.support.proxy import Proxy
 from tests.support.transport_calls import KEY, LONG, swap

@@ -1,0 +1,72 @@
+"""The facts about this machine that a guard needs, gathered by the shell and judged here."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+from msgspec import Struct
+
+from core.guards.arguments import paths_named
+from core.guards.autorun import runs_by_itself
+from core.parsing.jsondata import Json
+from core.secrets.sources import is_secret_source
+
+# Links are followed for this many of a tool's arguments. The rest go by their names.
+_MOST_ARGUMENTS = 32
+
+
+class PathContext(Struct, frozen=True, kw_only=True):
+    """Every path here is absolute, and uses forward slashes."""
+
+    model: str
+    home: str = ""
+    project: str = ""
+    # For each path in the input, every name that it goes by. The last has no link left in it.
+    names: Mapping[str, tuple[str, ...]] = {}
+    # The settings file in force and the key file.
+    private_files: tuple[str, ...] = ()
+    # Whatever an agent could change to switch a guard off: those files, our folders, hosts' hooks.
+    controls: tuple[str, ...] = ()
+    # Whether the host lets an agent type into a running command with no further hook.
+    unwatched_input: bool = False
+
+    def names_of(self, path: str) -> tuple[str, ...]:
+        return (path, *self.names.get(path, ()))
+
+    def is_secret(self, path: str | None) -> bool:
+        names = self.names_of(path) if path else ()
+        # macOS and Windows ignore case.
+        private = {file.lower() for file in self.private_files}
+        return any(name.lower() in private or is_secret_source(name) for name in names)
+
+    def is_in_project(self, path: str) -> bool:
+        # An agent started in the home or root folder has no project to stay inside.
+        if self.project.rstrip("/") in ("", self.home) or path not in self.names:
+            return False
+        written, *_, real = self.names[path]
+        # After a link, the system and a host that tidies the text take `..` to different places.
+        return is_within(real, self.project) and (
+            ".." not in path or is_within(written, self.project)
+        )
+
+    def is_ordinary_file(self, path: str) -> bool:
+        """Whether it is in the project, and nothing runs it unasked under any of its names."""
+        return self.is_in_project(path) and not any(
+            runs_by_itself(name.removeprefix(self.project)) for name in self.names[path]
+        )
+
+
+def is_within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
+
+
+def paths_in(value: Json) -> Iterator[str]:
+    """The paths that a guard's input names, before the input has been checked."""
+    if not isinstance(value, dict):
+        return
+    evidence = value.get("evidence")
+    holders = [value, *evidence] if isinstance(evidence, list) else [value]
+    for holder in holders:
+        for key in ("cwd", "path"):
+            if isinstance(holder, dict) and isinstance(path := holder.get(key), str):
+                yield path
+    yield from islice(paths_named(value.get("arguments")), _MOST_ARGUMENTS)

@@ -1,0 +1,144 @@
+"""What is kept of a call, for history and observers: closed codes, numbers and digests, no text."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from core.guards.verdict import STRICTNESS, Action, Basis, Verdict
+from core.reasons import Reason, Status
+from core.results.annotation import Annotation
+from core.results.notices import masked_summary
+
+_DECIDED_BY: Mapping[Basis, str] = {
+    "local": "by a local rule",
+    "failure_policy": "by the failure policy",
+}
+
+
+class Decision(Struct, frozen=True):
+    """A guard's verdict. `figures` are Jev's numbers, by the ids of our own questions."""
+
+    action: Action
+    observed: Action
+    basis: Basis
+    figures: Mapping[str, float]
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    """One call. The parts of a long text add up to one record, with its first failure's reason."""
+
+    # Seconds since the epoch, when the call ended. A stored one must be a date that can be shown.
+    at: Annotated[float, Meta(ge=0, le=2**34)]
+    capability: str | None
+    model: str
+    status: Status
+    reason: Reason
+    requests: int
+    bytes_sent: int
+    masked: Mapping[str, int]
+    input_tokens: int
+    output_tokens: int
+    elapsed_ms: int
+    # None unless the input was sent whole: a digest confirms a guess at whatever was kept back.
+    input_digest: str | None
+    rubric_digest: str | None
+    abstained: bool
+    cached: bool
+    decision: Decision | None = None
+    # False from just before a request leaves until its call ends, and for good after a crash.
+    finished: bool = True
+
+
+class Entry(Struct, frozen=True):
+    """A record in the history."""
+
+    id: int
+    dismissed: bool
+    record: Record
+
+
+def record_of(result: Annotation | Verdict, at: float) -> Record:
+    """A verdict must have an annotation. The record shares nothing that could alter the result."""
+    if isinstance(result, Annotation):
+        return _record((result,), None, at)
+    decision = Decision(result.action, result.observed, result.basis, dict(result.figures))
+    return _record(result.annotations, decision, at)
+
+
+def unfinished_record(parts: Sequence[Annotation], at: float) -> Record:
+    return replace(_record(parts, None, at), finished=False)
+
+
+def _record(parts: Sequence[Annotation], decision: Decision | None, at: float) -> Record:
+    outcome = next((part for part in parts if not part.used), parts[0])
+    has_left_whole = outcome.sent_whole and (outcome.request_started or outcome.cached)
+    return Record(
+        at=at,
+        capability=outcome.capability,
+        model=outcome.model,
+        status=outcome.status,
+        reason=outcome.reason,
+        requests=sum(part.request_started for part in parts),
+        bytes_sent=sum(part.bytes_sent for part in parts),
+        masked=dict(outcome.masked),
+        input_tokens=sum(part.usage.get("input_tokens", 0) for part in parts),
+        output_tokens=sum(part.usage.get("output_tokens", 0) for part in parts),
+        elapsed_ms=max(part.elapsed_ms for part in parts),
+        input_digest=outcome.input_digest if has_left_whole else None,
+        rubric_digest=outcome.rubric_digest,
+        abstained=outcome.reading is not None and outcome.reading.abstained,
+        cached=all(part.cached for part in parts),
+        decision=decision,
+    )
+
+
+def describe(entry: Entry) -> str:
+    """One line, with no time of day: that needs the reader's time zone."""
+    record = entry.record
+    facts = [outcome_of(record), traffic_of(record), f"{record.elapsed_ms:,} ms"]
+    return f"#{entry.id} {record.capability}: " + "; ".join(facts + notes_on(entry))
+
+
+def outcome_of(record: Record) -> str:
+    """A guard's verdict, or else how the call ended."""
+    decision = record.decision
+    if not record.finished:
+        return "unfinished"
+    if decision is None or decision.basis == "off":
+        return "abstained" if record.abstained else record.status
+    if decision.action != decision.observed:
+        return f"would {decision.observed}"
+    if decision.action == "none" and record.status == "completed":
+        return "not flagged"
+    return decision.action
+
+
+def tone_of(record: Record) -> Literal["good", "caution", "bad"]:
+    """Good is for an answer that came, was kept and flagged nothing."""
+    decision = record.decision
+    if decision and STRICTNESS[decision.action] > STRICTNESS["warn"]:
+        return "bad"
+    flagged = decision is not None and decision.observed != "none"
+    return "caution" if flagged or record.status != "completed" else "good"
+
+
+def traffic_of(record: Record) -> str:
+    if record.requests:
+        return f"{record.bytes_sent:,} B sent"
+    return "cached" if record.cached else "nothing sent"
+
+
+def notes_on(entry: Entry) -> list[str]:
+    """Whatever else there is to say: who decided, on what figures, and what was masked."""
+    record, decision = entry.record, entry.record.decision
+    figures = decision.figures.items() if decision else ()
+    notes = (
+        decision and _DECIDED_BY.get(decision.basis),
+        record.status != "completed" and record.finished and record.reason,
+        ", ".join(f"{name} {value:.2f}" for name, value in figures),
+        record.masked and f"masked {masked_summary(record.masked)}",
+        entry.dismissed and "dismissed",
+    )
+    return [note for note in notes if isinstance(note, str) and note]

@@ -1,0 +1,111 @@
+"""`/jev` and its panel as zot's frames. Only the user types these, and no model reads a panel."""
+
+import json
+from collections.abc import Mapping
+from hashlib import sha256
+from typing import Final
+
+from msgspec import UNSET, Struct
+
+from core.hosts import judge_tool
+from core.hosts.calls import Command, Edit, Write
+from core.hosts.zot import Frame, call_in
+from core.hosts.zot.frames import Intercept, PanelKey
+from core.panel import view
+from core.panel.state import Lift, Panel, Question, Span
+from core.parsing.jsondata import Json, snapshot, with_valid_unicode
+from core.parsing.printable import printable
+from core.secrets import mask_json, mask_text
+
+PANEL_ID: Final = "jev"
+# zot neither scrolls nor clips a panel, and draws its own rules, editor and status line.
+SPARE_ROWS: Final = 6
+SWITCHES: Final[Mapping[str, str]] = {"guard": "tool_guard", "review": "reply_review"}
+USAGE: Final = (
+    "Use /jev, or /jev with status, on, off, guard on|off, review on|off, history, "
+    "ask QUESTION or allow."
+)
+
+
+class Refused(Struct, frozen=True):
+    """A call that waits for the user's decision."""
+
+    call: Intercept
+    cwd: str
+
+
+def fingerprint(refused: Refused) -> str | None:
+    """The same only for an identical call. None for one that could not be read, or shown."""
+    call = refused.call
+    if call.tool_args is UNSET:
+        return None
+    try:
+        text = json.dumps([call.tool_name, refused.cwd, call.tool_args], sort_keys=True)
+    except RecursionError:
+        return None
+    return sha256(text.encode()).hexdigest()
+
+
+def question_about(refused: Refused, mark: str) -> Question:
+    """The whole call, with known secrets masked. `mark` is its fingerprint."""
+    call = refused.call
+    masked = "\n".join(mask_text(str(with_valid_unicode(text))).value for text in _texts_of(call))
+    paragraphs: tuple[Span, ...] = (
+        (printable(f"The guard refused this {call.tool_name} call in {refused.cwd}:"), "plain"),
+        ("\n".join(view.QUOTE + line for line in masked.split("\n")), "caution"),
+        ("Only the identical call is let through, once. zot's own rules still apply.", "plain"),
+    )
+    return Question("Let this call run once?", paragraphs, "allow it once", Lift(mark))
+
+
+def _texts_of(call: Intercept) -> list[str]:
+    match call_in(call).value_or(None):
+        case Command(command):
+            return [command]
+        case Write(path, content):
+            return [f"Write {path}:", content]
+        case Edit(path, edits):
+            sides = (("Replace:", each.old, "With:", each.new) for each in edits)
+            return [f"Edit {path}:", *(text for side in sides for text in side)]
+    # Before JSON's escapes can hide a secret.
+    masked = snapshot(call.tool_args).bind(mask_json).map(lambda each: each.value)
+    return [json.dumps(masked.value_or(call.tool_args), indent=1, ensure_ascii=False)]
+
+
+def key_of(frame: PanelKey) -> str:
+    return frame.text if frame.key == "rune" else frame.key
+
+
+def opening(command_id: str, panel: Panel) -> Frame:
+    return _response(command_id, "open_panel", {"id": PANEL_ID, **_drawn(panel)})
+
+
+def rendering(panel: Panel) -> Frame:
+    return {"type": "panel_render", "panel_id": PANEL_ID, **_drawn(panel)}
+
+
+def closing() -> Frame:
+    return {"type": "panel_close", "panel_id": PANEL_ID}
+
+
+def display(command_id: str, *lines: str) -> Frame:
+    return _response(command_id, "display", "\n".join(map(printable, lines)))
+
+
+def asking(command_id: str, question: str) -> Frame:
+    prompt = (
+        f"Answer this yes/no question about the project. Gather the evidence, put it to "
+        f"{judge_tool.NAME} as the state of a noul question, and report the probability as Jev's "
+        f"advice, with what the evidence was.\n\n{question}"
+    )
+    return _response(command_id, "prompt", prompt)
+
+
+def _response(command_id: str, action: str, content: Json) -> Frame:
+    return {"type": "command_response", "id": command_id, "action": action, action: content}
+
+
+def _drawn(panel: Panel) -> Frame:
+    frame = view.draw(panel)
+    lines: list[Json] = [view.plain(line) for line in frame.lines]
+    return {"title": frame.title, "lines": lines, "footer": frame.footer}

@@ -1,0 +1,1 @@
+"""TypeSafe's wire format: questions and requests out, replies and answers in."""

@@ -1,0 +1,70 @@
+"""The three kinds of question, in the provider's own shapes. Options keep the author's order."""
+
+from collections.abc import Mapping
+from hashlib import sha256
+from typing import Annotated, Any, TypeAlias
+
+import msgspec
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from core.parsing.shapes import RuleError
+
+Wording: TypeAlias = str | dict[str, Any] | list[Any]
+Label = Annotated[str, Meta(min_length=1)]
+
+
+class Sides(Struct, frozen=True, forbid_unknown_fields=True):
+    true: Wording | UnsetType | None = UNSET
+    false: Wording | UnsetType | None = UNSET
+
+
+class _Question(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    instructions: Wording | UnsetType | None = UNSET
+
+
+class Noul(_Question, frozen=True, kw_only=True, tag="noul"):
+    """A yes/no question, answered with the probability of yes."""
+
+    criteria: Sides | UnsetType | None = UNSET
+
+    def __post_init__(self) -> None:
+        sides = self.criteria or Sides()
+        if not (self.instructions or sides.true or sides.false):
+            raise RuleError("is a noul, and needs `instructions` or a described side in `criteria`")
+
+
+class Choice(_Question, frozen=True, kw_only=True, tag="choice"):
+    criteria: Annotated[
+        dict[Label, Wording | None],
+        Meta(
+            min_length=2,
+            max_length=255,
+            description="an object of 2 to 255 labels, each with its description or null",
+        ),
+    ]
+
+
+class Score(_Question, frozen=True, kw_only=True, tag="score"):
+    criteria: Annotated[
+        tuple[Wording, ...],
+        Meta(min_length=2, max_length=10, description="a list of 2 to 10 levels, lowest first"),
+    ]
+
+
+Question: TypeAlias = Noul | Choice | Score
+
+
+class Rubric(Struct, frozen=True):
+    """Questions by id, with the bytes that are sent for them and the digest of those bytes."""
+
+    questions: Mapping[str, Question]
+    encoded: bytes
+    digest: str
+
+    def __repr__(self) -> str:
+        return f"Rubric(digest={self.digest!r})"
+
+
+def rubric_of(questions: Mapping[str, Question]) -> Rubric:
+    encoded = msgspec.json.encode(questions)
+    return Rubric(questions, encoded, sha256(encoded).hexdigest())

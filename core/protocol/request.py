@@ -1,0 +1,110 @@
+"""From a masked state and a rubric to the exact bytes that are sent."""
+
+import json
+from collections.abc import Iterable, Mapping
+from hashlib import sha256
+
+import msgspec
+from msgspec import Struct
+from returns.result import Failure, Result, Success
+
+from core import limits
+from core.parsing.jsondata import Json
+from core.protocol.questions import Rubric
+from core.reasons import Refusal
+from core.secrets import mask_json, mask_text
+
+SECRET_IN_LABEL = Refusal(
+    "sensitive_source", "An id or label looks like a secret, and masking would change it."
+)
+
+
+class Prompt(Struct, frozen=True):
+    """What to ask. Every text of the caller's in it has been masked, as `masked` counts."""
+
+    state: Json
+    rubric: Rubric
+    masked: Mapping[str, int] = {}
+
+    def __repr__(self) -> str:
+        return f"Prompt({self.rubric!r})"
+
+
+class Request(Struct, frozen=True):
+    model: str
+    rubric: Rubric
+    body: bytes
+
+    def __repr__(self) -> str:
+        return f"Request({len(self.body)} bytes, {self.rubric!r})"
+
+
+def as_sent(value: object) -> Json:
+    """A struct as plain JSON. `to_builtins` would keep its tuples."""
+    plain: Json = msgspec.json.decode(msgspec.json.encode(value))
+    return plain
+
+
+def masked_prompt(
+    state: object, rubric: Rubric, labels: Iterable[str] = ()
+) -> Result[Prompt, Refusal]:
+    """Mask `state` for a rubric of ours. `labels` are the caller's ids, which are sent as given."""
+    if any(mask_text(label).counts for label in labels):
+        return Failure(SECRET_IN_LABEL)
+    plain = msgspec.to_builtins(state)
+    return mask_json(plain).map(lambda masked: Prompt(masked.value, rubric, masked.counts))
+
+
+def total_masked(*counts: Mapping[str, int]) -> dict[str, int]:
+    total: dict[str, int] = {}
+    for each in counts:
+        for kind, count in each.items():
+            total[kind] = total.get(kind, 0) + count
+    return total
+
+
+def encode_body(model: str, state: Json, rubric: Rubric) -> bytes:
+    return b'{"model":"%b","state":%b,"questions":%b}' % (
+        model.encode(),
+        msgspec.json.encode(state),
+        rubric.encoded,
+    )
+
+
+def encode_request(model: str, prompt: Prompt) -> Result[Request, Refusal]:
+    body = encode_body(model, prompt.state, prompt.rubric)
+    if len(body) > limits.REQUEST_BYTES:
+        limit = limits.size_name(limits.REQUEST_BYTES)
+        detail = f"The request would be {len(body):,} bytes, over the request limit of {limit}."
+        return Failure(Refusal("input_too_large", detail))
+    return Success(Request(model, prompt.rubric, body))
+
+
+def digest_input(value: Json) -> Result[str, Refusal]:
+    return canonical(value).map(digest)
+
+
+def digest(data: bytes) -> str:
+    return sha256(data).hexdigest()
+
+
+def canonical(value: Json) -> Result[bytes, Refusal]:
+    """The input as `json.dumps` writes it: sorted keys, no spaces and no ASCII escapes."""
+    try:
+        return Success(_CANONICAL.encode(_with_python_floats(value)))
+    except UnicodeEncodeError:
+        return Failure(Refusal("invalid_input", "A text holds a lone surrogate, not Unicode."))
+
+
+_CANONICAL = msgspec.json.Encoder(order="sorted")
+
+
+def _with_python_floats(value: Json) -> object:
+    """msgspec is several times faster than json, and differs only in how it spells a float."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict):
+        return {key: _with_python_floats(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_python_floats(item) for item in value]
+    return msgspec.Raw(json.dumps(value)) if isinstance(value, float) else value

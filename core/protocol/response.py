@@ -1,0 +1,160 @@
+"""From a raw reply to answers. A reply is accepted whole or refused whole.
+
+Only numbers and our own labels survive: no text of the provider's is kept, in answers or refusals.
+"""
+
+from collections.abc import Collection, Mapping
+
+from msgspec import Struct
+from returns.result import Failure, Result, Success
+
+from core import limits
+from core.parsing import jsondata
+from core.parsing.jsondata import Json
+from core.protocol.answers import Answer, Answers, ChoiceAnswer, NoulAnswer, ScoreAnswer, Usage
+from core.protocol.exchange import Reply
+from core.protocol.questions import Choice, Noul, Question, Score
+from core.protocol.rejections import refusal_for
+from core.protocol.request import Request
+from core.reasons import Reason, Refusal
+
+# The provider rounds to a 0.01 grid. The tail is there because 1 - 0.98 exceeds 0.02 in floats.
+_ROUNDING = 0.02 + 1e-9
+_MOST_TOKENS = 2**40
+
+
+class Response(Struct, frozen=True):
+    """Valid usage is kept even when the answers are refused, because it is billed."""
+
+    answers: Result[Answers, Refusal]
+    usage: Usage = {}
+
+
+class _RefusedError(Exception):
+    """Unwinds validation. It never leaves this module."""
+
+    def __init__(self, reason: Reason) -> None:
+        self.reason = reason
+
+
+def read_reply(reply: Reply, request: Request) -> Response:
+    usage: Usage = {}
+    try:
+        if reply.status != 200:
+            return Response(Failure(refusal_for(reply, request.body)))
+        document = _document(reply.body)
+        usage = _usage(document.get("usage"))
+        if not isinstance(document.get("model"), str):
+            raise _RefusedError("malformed_response")
+        if document["model"] != request.model:
+            raise _RefusedError("model_mismatch")
+    except _RefusedError as error:
+        return Response(Failure(Refusal(error.reason)), usage)
+    return Response(read_answers(document.get("answers"), request.rubric.questions), usage)
+
+
+def read_answers(given: Json, questions: Mapping[str, Question]) -> Result[Answers, Refusal]:
+    try:
+        by_id = _exactly(given, questions)
+        return Success({name: _answer(by_id[name], asked) for name, asked in questions.items()})
+    except _RefusedError as error:
+        return Failure(Refusal(error.reason))
+
+
+def _parse(body: bytes) -> Result[Json, Refusal]:
+    try:
+        return jsondata.parse(body.decode())
+    except UnicodeDecodeError:
+        return Failure(Refusal("malformed_response"))
+
+
+def _document(body: bytes) -> dict[str, Json]:
+    if len(body) > limits.REPLY_BYTES:
+        raise _RefusedError("response_limit")
+    parsed = _parse(body)
+    if isinstance(parsed, Failure):
+        raise _RefusedError("malformed_response")
+    return _object(parsed.unwrap())
+
+
+def _object(value: Json) -> dict[str, Json]:
+    if not isinstance(value, dict):
+        raise _RefusedError("malformed_response")
+    return value
+
+
+def _exactly(value: Json, keys: Collection[str]) -> dict[str, Json]:
+    members = _object(value)
+    if members.keys() != set(keys):
+        raise _RefusedError("answer_mismatch")
+    return members
+
+
+def _field(members: dict[str, Json], name: str) -> Json:
+    if name not in members:
+        raise _RefusedError("malformed_response")
+    return members[name]
+
+
+def _number(value: Json, highest: int = 1) -> float:
+    # `type`, because a boolean is an int. NaN fails the comparison.
+    if (type(value) is float or type(value) is int) and 0 <= value <= highest:
+        return float(value)
+    raise _RefusedError("invalid_number")
+
+
+def _count(value: Json) -> int:
+    if type(value) is int and 0 <= value <= _MOST_TOKENS:
+        return value
+    raise _RefusedError("invalid_number")
+
+
+def _usage(value: Json) -> Usage:
+    given = _object(value)
+    return {
+        "input_tokens": _count(_field(given, "input_tokens")),
+        "output_tokens": _count(_field(given, "output_tokens")),
+    }
+
+
+def _answer(value: Json, question: Question) -> Answer:
+    given = _object(value)
+    if _field(given, "type") != question.__struct_config__.tag:
+        raise _RefusedError("answer_mismatch")
+    match question:
+        case Noul():
+            return NoulAnswer(_number(_field(given, "noul")))
+        case Choice():
+            return _choice(given, question)
+        case Score():
+            return _score(given, question)
+
+
+def _distribution(given: dict[str, Json], labels: Collection[str]) -> dict[str, float]:
+    shares = _exactly(_field(given, "probabilities"), labels)
+    probabilities = {label: _number(shares[label]) for label in labels}
+    if abs(sum(probabilities.values()) - 1) > _ROUNDING:
+        raise _RefusedError("invalid_number")
+    return probabilities
+
+
+def _choice(given: dict[str, Json], question: Choice) -> ChoiceAnswer:
+    probabilities = _distribution(given, question.criteria)
+    choice = _field(given, "choice")
+    if not isinstance(choice, str) or choice not in probabilities:
+        raise _RefusedError("answer_mismatch")
+    if max(probabilities.values()) - probabilities[choice] > _ROUNDING:
+        raise _RefusedError("answer_mismatch")
+    return ChoiceAnswer(choice, _number(_field(given, "confidence")), probabilities)
+
+
+def _score(given: dict[str, Json], question: Score) -> ScoreAnswer:
+    levels = len(question.criteria)
+    probabilities = _distribution(given, [str(level) for level in range(levels)])
+    score = _number(_field(given, "score"), levels - 1)
+    expected = sum(level * share for level, share in enumerate(probabilities.values()))
+    # Each probability is off by up to half a grid step, times its level, and so is the score.
+    grid_error = 0.005 * (1 + levels * (levels - 1) / 2)
+    if abs(score - expected) > grid_error + _ROUNDING:
+        raise _RefusedError("answer_mismatch")
+    return ScoreAnswer(score, _number(_field(given, "confidence")), probabilities)

@@ -1,0 +1,1 @@
+"""What a caller gets back, and the words that explain it."""

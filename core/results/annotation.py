@@ -1,0 +1,124 @@
+"""The result of every call. Only a completed one holds answers."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from core.gate.freshness import Witness
+from core.protocol.answers import Answers, Reading, Usage
+from core.reasons import STATUS_OF, Reason, Refusal, Status
+from core.settings import ModelPin
+
+Digest = Annotated[str, Meta(min_length=64, max_length=64, pattern="^[0-9a-f]*$")]
+
+
+class WireAnnotation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """An advisory result from Jev, or the reason that there is none."""
+
+    schema: Literal["anvil.jev.annotation.v1"]
+    provider: Literal["typesafe"]
+    model: str
+    capability: str | None
+    status: Status
+    reason: Reason
+    requested: bool
+    request_started: bool
+    used: bool
+    elapsed_ms: Annotated[int, Meta(ge=0)]
+    input_digest: Digest | None
+    rubric_digest: Digest | None
+    usage: Usage
+    answers: Answers
+
+    def to_dict(self) -> dict[str, Any]:
+        """The wire form: exactly these 14 keys, as plain JSON values."""
+        fields = {name: getattr(self, name) for name in WireAnnotation.__struct_fields__}
+        plain: dict[str, Any] = msgspec.to_builtins(fields)
+        return plain
+
+
+class Annotation(WireAnnotation, frozen=True, kw_only=True):
+    """The wire form, and what only the process that made the call knows."""
+
+    detail: str = ""
+    remedy: str = ""
+    masked: Mapping[str, int] = {}
+    bytes_sent: int = 0
+    cached: bool = False
+    reading: Reading | None = None
+    witness: Witness | None = None
+    # Ties the record that is made before sending to the one that completes it.
+    call_id: str | None = None
+    # Whether every text of the input left as it was, so that its digest can reveal no secret.
+    sent_whole: bool = False
+
+    @property
+    def refusal(self) -> Refusal:
+        return Refusal(self.reason, self.detail, self.remedy)
+
+    @property
+    def attribution(self) -> str:
+        """The compact line to keep beside anything shown from this result."""
+        from core.results.notices import attribution
+
+        return attribution(self)
+
+    @property
+    def disclosure(self) -> str:
+        """What was processed where, by which model, and how far it can be relied on."""
+        from core.results.notices import disclosure
+
+        return disclosure(self)
+
+    @property
+    def hint(self) -> str:
+        """The cause of the reason and what to do about it. Empty when completed."""
+        from core.results.notices import hint
+
+        return hint(self.refusal, self.capability)
+
+    def refused(self, refusal: Refusal) -> "Annotation":
+        """This call without its advice. What was sent and billed still stands."""
+        return replace(
+            self,
+            status=STATUS_OF[refusal.reason],
+            reason=refusal.reason,
+            detail=refusal.detail,
+            remedy=refusal.remedy,
+            used=False,
+            answers={},
+            reading=None,
+        )
+
+    def completed(self, answers: Answers, reading: Reading | None) -> "Annotation":
+        return replace(
+            self,
+            status="completed",
+            reason="validated",
+            used=True,
+            answers=answers,
+            reading=reading,
+        )
+
+
+def blank(model: ModelPin, capability: str | None, *, requested: bool) -> Annotation:
+    """A call in which nothing has happened yet."""
+    return Annotation(
+        schema="anvil.jev.annotation.v1",
+        provider="typesafe",
+        model=model,
+        capability=capability,
+        status="disabled",
+        reason="disabled",
+        requested=requested,
+        request_started=False,
+        used=False,
+        elapsed_ms=0,
+        input_digest=None,
+        rubric_digest=None,
+        usage={},
+        answers={},
+    )

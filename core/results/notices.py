@@ -1,0 +1,182 @@
+"""What people are told about a result. Every word is ours."""
+
+import math
+from collections.abc import Mapping
+
+from core.catalog import CATALOG, GUARDS
+from core.reasons import Reason, Refusal
+from core.results.annotation import Annotation
+from core.settings import JevSettings
+
+_RETRY = "Nothing is retried: run the call again when you want to."
+_DIAGNOSE = "Check the connection with `anvil-jev doctor --live --allow-export`."
+_DISCARDED = "No answer was kept. Run the call again."
+
+# The cause, and what to do. `{name}` stands for the capability.
+_EXPLANATIONS: Mapping[Reason, tuple[str, str]] = {
+    "disabled": ("Jev is off.", "Turn it on with `anvil-jev enable {name} --allow-api`."),
+    "capability_disabled": (
+        "This capability is off.",
+        "Turn it on with `anvil-jev enable {name}`.",
+    ),
+    "unsupported_capability": (
+        "There is no capability of that name.",
+        f"Use one of {', '.join(CATALOG)}.",
+    ),
+    "invalid_configuration": (
+        "The settings are invalid.",
+        "Correct them with `anvil-jev set KEY VALUE`, or in the file `anvil-jev status` names.",
+    ),
+    "api_permission_required": (
+        "API calls are not permitted (llm_allow_api is false).",
+        "Permit them with `anvil-jev enable {name} --allow-api`.",
+    ),
+    "export_permission_required": (
+        "You have not consented to send this input.",
+        "See what would be sent with `anvil-jev preview {name} --input FILE`, then add "
+        "--allow-export (in Python, allow_export=True).",
+    ),
+    "invalid_input": (
+        "The input is invalid.",
+        "Correct it, and check it with `anvil-jev preview {name} --input FILE`.",
+    ),
+    "input_too_large": (
+        "The input is too large.",
+        "Select less, and check it with `anvil-jev preview {name} --input FILE`.",
+    ),
+    "sensitive_source": (
+        "The input is a secret source or holds a secret that cannot be masked.",
+        "Put only the text to judge in an ordinary file, and check it with "
+        "`anvil-jev preview {name} --input FILE`.",
+    ),
+    "missing_credentials": (
+        "No API key was found.",
+        "Set the variable, or name a key file with `anvil-jev set api_key_file PATH`.",
+    ),
+    "invalid_credentials": (
+        "The API key cannot be used.",
+        "Correct it, and check it with `anvil-jev doctor`.",
+    ),
+    "dns_failed": ("The provider's name could not be looked up.", _DIAGNOSE),
+    "connect_failed": (
+        "The provider could not be reached.",
+        "Behind a proxy, run `anvil-jev set proxy http://HOST:PORT`. " + _DIAGNOSE,
+    ),
+    "tls_failed": (
+        "The provider's identity could not be verified.",
+        "Check the CA store with `anvil-jev doctor`. SSL_CERT_FILE names another.",
+    ),
+    "timeout": (
+        "The deadline passed.",
+        "Run the call again, or allow longer with `anvil-jev set timeout_seconds 10`.",
+    ),
+    "transport_error": ("The connection broke.", _RETRY),
+    "redirect_rejected": ("The reply was a redirect, and none is followed.", _DIAGNOSE),
+    "authentication_failed": (
+        "The provider refused the API key.",
+        "Replace the key, and check it with `anvil-jev doctor --live --allow-export`.",
+    ),
+    "content_rejected": (
+        "The provider's firewall refused the text.",
+        "It often refuses shell commands and system paths. Look for them with "
+        "`anvil-jev preview {name} --input FILE`.",
+    ),
+    "payment_required": ("The TypeSafe account has no credit.", "Add credit. " + _RETRY),
+    "rate_limited": ("The provider's rate limit was reached.", "Wait a little. " + _RETRY),
+    "request_rejected": (
+        "The provider refused the request.",
+        "Shorten or simplify the input, and check it with `anvil-jev preview {name} --input FILE`.",
+    ),
+    "provider_error": ("The provider failed.", _RETRY),
+    "policy_changed": (
+        "The settings or a permission changed, so any answer was dropped.",
+        "See what is in force with `anvil-jev status`.",
+    ),
+    "source_changed": ("The input changed, so any answer was dropped.", "Run the call again."),
+    "superseded": (
+        "The caller moved on or cancelled, so any answer was dropped.",
+        "Use the newer call's result.",
+    ),
+    "malformed_response": ("The reply was not well formed.", _DISCARDED),
+    "response_limit": ("The reply was over the reply limit of 256 KiB.", _DISCARDED),
+    "unexpected_encoding": ("The reply was compressed, which was not asked for.", _DIAGNOSE),
+    "model_mismatch": (
+        "A model other than the pinned one answered.",
+        "Pin a current version with `anvil-jev set model jev-N.N.N`.",
+    ),
+    "answer_mismatch": ("The answers do not fit the questions.", _DISCARDED),
+    "invalid_number": ("The reply held a number that cannot be right.", _DISCARDED),
+}
+
+# For these a detail says all that the cause would, and more.
+_DETAIL_SUFFICES = frozenset(
+    {
+        "disabled",
+        "unsupported_capability",
+        "invalid_input",
+        "input_too_large",
+        "sensitive_source",
+        "missing_credentials",
+    }
+)
+_UNCERTAINTY = (
+    "Probabilities are the model's own and are not calibrated. The same request can get another "
+    "answer, and text in the input can steer it. Confidence says how concentrated an answer is, "
+    "not how likely it is to be right."
+)
+_AUTHORITY = (
+    "This is advice, not proof, approval or permission. A digest shows which input and questions "
+    "an answer belongs to, not that either is true."
+)
+
+
+def cause(refusal: Refusal) -> str:
+    if refusal.detail and refusal.reason in _DETAIL_SUFFICES:
+        return refusal.detail
+    return f"{_EXPLANATIONS[refusal.reason][0]} {refusal.detail}".rstrip()
+
+
+def remedy(refusal: Refusal, capability: str | None) -> str:
+    if refusal.remedy:
+        return refusal.remedy
+    longest = CATALOG[capability].longest_seconds if capability in CATALOG else math.inf
+    if refusal.reason == "timeout" and longest < JevSettings().timeout_seconds:
+        return f"{capability} waits at most {longest:g} s. {_DIAGNOSE}"
+    if refusal.reason == "export_permission_required" and capability in GUARDS:
+        return f"Give standing consent with `anvil-jev enable {capability} --allow-export`."
+    return _EXPLANATIONS[refusal.reason][1].format(name=capability or "CAPABILITY")
+
+
+def hint(refusal: Refusal, capability: str | None) -> str:
+    if refusal.reason == "validated":
+        return ""
+    return f"{cause(refusal)} {remedy(refusal, capability)}"
+
+
+def masked_summary(masked: Mapping[str, int]) -> str:
+    return ", ".join(f"{count} {kind}" for kind, count in sorted(masked.items())) or "nothing"
+
+
+def attribution(annotation: Annotation) -> str:
+    parts = ["Jev advisory", annotation.capability, annotation.model]
+    if annotation.used:
+        parts += ["cached" if annotation.cached else "completed", "not proof or approval"]
+    else:
+        sent = "request sent" if annotation.request_started else "nothing sent"
+        status, reason = annotation.status, annotation.reason
+        parts += [status if status == reason else f"{status} ({reason})", sent]
+    return " | ".join(filter(None, parts))
+
+
+def disclosure(annotation: Annotation) -> str:
+    model = f"TypeSafe's cloud model {annotation.model}"
+    if annotation.request_started:
+        processing = (
+            f"A request of {annotation.bytes_sent:,} bytes was sent to {model}, and cannot be "
+            f"recalled. Masked first: {masked_summary(annotation.masked)}."
+        )
+    elif annotation.cached:
+        processing = f"Nothing was sent this time: {model} answered the same request earlier."
+    else:
+        processing = f"Nothing was sent to {model}."
+    return "\n".join((processing, _UNCERTAINTY, _AUTHORITY))

@@ -1,0 +1,115 @@
+"""What is configured. A `Settings` that exists is valid, and the default one is off."""
+
+from collections.abc import Mapping
+from typing import Annotated, Final
+
+from msgspec import Meta, Struct
+from returns.result import Failure, Result
+
+from core.catalog import CATALOG, STANDING
+from core.guards import settings as guards
+from core.parsing.shapes import RuleError, conform
+from core.reasons import Refusal
+
+DEFAULT_MODEL: Final = "jev-1.13.0"
+TOP_KEYS: Final = ("llm_allow_api", "jev")
+# All that Anvil's own config, or a bridge envelope, may hold under `jev`.
+ANVIL_KEYS: Final = ("enabled", "capabilities", "model", "api_key_env", "timeout_seconds")
+
+ModelPin = Annotated[
+    str,
+    Meta(
+        pattern=r"\Ajev(?:-[0-9]{1,6})(?:\.[0-9]{1,6}){2}\Z",
+        description=f"a pinned version such as {DEFAULT_MODEL}, not an alias",
+    ),
+]
+_VariableName = Annotated[
+    str,
+    Meta(
+        pattern=r"\A[A-Z_][A-Z0-9_]{0,127}\Z",
+        description="the upper-case name of an environment variable, not the key itself",
+    ),
+]
+_Seconds = Annotated[float, Meta(gt=0, le=60, description="a number above 0 and at most 60")]
+# A relative path would let the working directory choose the key.
+_KeyPath = Annotated[
+    str,
+    Meta(
+        pattern=r"\A(?:~?[/\\]|[A-Za-z]:[/\\])[^\x00-\x1f]{1,1024}\Z",
+        description="an absolute path, or one that starts with ~/",
+    ),
+]
+_ProxyUrl = Annotated[
+    str,
+    Meta(
+        pattern=r"\Ahttp://(?:[A-Za-z0-9._-]{1,253}|\[[0-9A-Fa-f:.]{2,45}\])(?::[0-9]{1,5})?/?\Z",
+        description="a URL of the form http://HOST:PORT, with no user name or password",
+    ),
+]
+_Names = Annotated[tuple[str, ...], Meta(description="a list of capability names")]
+
+
+class JevSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    enabled: bool = False
+    capabilities: _Names = ()
+    model: ModelPin = DEFAULT_MODEL
+    api_key_env: _VariableName = "TYPESAFE_API_KEY"
+    timeout_seconds: _Seconds = 5.0
+    api_key_file: _KeyPath | None = None
+    proxy: _ProxyUrl | None = None
+    export: _Names = ()
+    cache: bool = True
+    tool_guard: guards.ToolGuardSettings = guards.ToolGuardSettings()
+    reply_review: guards.ReplyReviewSettings = guards.ReplyReviewSettings()
+    injection_screen: guards.InjectionScreenSettings = guards.InjectionScreenSettings()
+    prose_check: guards.ProseCheckSettings = guards.ProseCheckSettings()
+    completion_check: guards.CompletionCheckSettings = guards.CompletionCheckSettings()
+
+    def __post_init__(self) -> None:
+        for key, names, known in (
+            ("capabilities", self.capabilities, CATALOG),
+            ("export", self.export, STANDING),
+        ):
+            for index, name in enumerate(names):
+                if name not in known:
+                    raise RuleError(f"has an unknown `{key}[{index}]`. It takes {', '.join(known)}")
+        if self.proxy and not 0 < self.proxy_address[1] < 65536:
+            raise RuleError("has a `proxy` whose port is not from 1 to 65535")
+
+    @property
+    def proxy_address(self) -> tuple[str, int]:
+        """The proxy's host and port. Meaningful only when `proxy` is set."""
+        authority = (self.proxy or "").removeprefix("http://").removesuffix("/")
+        host, colon, port = authority.rpartition(":")
+        if not colon or authority.endswith("]"):
+            host, port = authority, "80"
+        return host.strip("[]"), int(port)
+
+
+class Settings(Struct, frozen=True):
+    llm_allow_api: bool = False
+    jev: JevSettings = JevSettings()
+    # Where they were read from, so that the file itself is never sent and a guard can protect it.
+    file: str | None = None
+
+
+def invalid(detail: str) -> Failure[Refusal]:
+    return Failure(Refusal("invalid_configuration", detail))
+
+
+def parse_settings(config: object) -> Result[Settings, Refusal]:
+    """Read a mapping shaped like Anvil's config. Keys other than our two are the host's."""
+    if not isinstance(config, Mapping):
+        return invalid("The settings must be a mapping with the keys llm_allow_api and jev.")
+    ours = {key: config[key] for key in TOP_KEYS if key in config}
+    return conform(ours, Settings, reason="invalid_configuration")
+
+
+def parse_anvil_settings(config: object) -> Result[Settings, Refusal]:
+    """As `parse_settings`, where only Anvil's own keys may appear."""
+    jev = config.get("jev") if isinstance(config, Mapping) else None
+    if isinstance(jev, Mapping):
+        for key in JevSettings.__struct_fields__:
+            if key in jev and key not in ANVIL_KEYS:
+                return invalid(f"`jev.{key}` is not taken here, only {', '.join(ANVIL_KEYS)}.")
+    return parse_settings(config)

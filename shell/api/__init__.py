@@ -1,0 +1,1 @@
+"""The library's public functions. Each is a thin front end over the pipeline."""

@@ -1,0 +1,72 @@
+"""`preview`: exactly what a call would send. It needs no enablement, and reads no key."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct
+from returns.result import Failure
+
+from core.catalog import CATALOG
+from core.reasons import Refusal
+from core.results import notices
+from shell.pipeline import planning
+from shell.settings import config_file
+from shell.settings.config_file import Config
+
+
+class Preview(Struct, frozen=True, kw_only=True):
+    """What would be sent or, in `refusal`, why nothing would."""
+
+    capability: str | None
+    refusal: Refusal | None = None
+    # One for a question. A guard has one for each part, or none.
+    bodies: tuple[str, ...] = ()
+    masked: Mapping[str, int] = {}
+    input_digest: str | None = None
+    rubric_digest: str | None = None
+
+    def __repr__(self) -> str:
+        return f"Preview({self.capability!r}, {self.size} bytes, refusal={self.refusal!r})"
+
+    @property
+    def body(self) -> str:
+        return self.bodies[0] if self.bodies else ""
+
+    @property
+    def size(self) -> int:
+        return sum(len(body.encode()) for body in self.bodies)
+
+    @property
+    def hint(self) -> str:
+        return notices.hint(self.refusal, self.capability) if self.refusal else ""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "capability": self.capability,
+            "body": self.body,
+            "further_bodies": list(self.bodies[1:]),
+            "bytes": self.size,
+            "masked": dict(self.masked),
+            "input_digest": self.input_digest,
+            "rubric_digest": self.rubric_digest,
+        }
+
+
+def preview(capability: str, source: object, *, config: Config = None) -> Preview:
+    """The request that `run` or `check` would send for `source`."""
+    if not isinstance(capability, str) or capability not in CATALOG:
+        return Preview(capability=None, refusal=Refusal("unsupported_capability"))
+    configured = config_file.load(config).settings
+    if isinstance(configured, Failure):
+        return Preview(capability=capability, refusal=configured.failure())
+    plan = planning.plan_locally(capability, source, configured.unwrap())
+    if isinstance(plan.requests, Failure):
+        return Preview(capability=capability, refusal=plan.requests.failure())
+    requests = plan.requests.unwrap()
+    return Preview(
+        capability=capability,
+        bodies=tuple(request.body.decode() for request in requests),
+        masked=plan.masked,
+        input_digest=plan.input_digest,
+        rubric_digest=requests[0].rubric.digest if requests else None,
+    )

@@ -1,0 +1,145 @@
+"""Runs an event's guards at once, each by the same path as `check`.
+
+There is a verdict from each in time, whatever happens, because a host that gets none runs the call.
+"""
+
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Final
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+from returns.result import Failure
+
+from core.catalog import CATALOG
+from core.guards.verdict import Verdict
+from core.history.record import record_of
+from core.parsing.jsondata import Json
+from core.reasons import Refusal
+from core.results.annotation import blank
+from core.settings import JevSettings
+from shell.api.check import Situation, judge_call, report_verdict
+from shell.deadline import Cancellation, Deadline
+from shell.effects import Effects
+from shell.hosts.enabled import standing_intent
+from shell.pipeline.admission import Call
+from shell.pipeline.observing import HISTORY, report
+from shell.pipeline.sources import Deferred
+from shell.settings.config_file import Config
+from shell.threads import Job, Workers
+
+AT_ONCE: Final = 16
+BROKEN: Final = Refusal("invalid_input", "anvil-jev met an error of its own on this event.")
+# A slow provider ends at the guard's own deadline, so the content may be the cause of this.
+_OVERDUE: Final = Refusal("timeout", "The guard itself did not finish.")
+# For a cancelled call to put what it sent in the history.
+_RECORDING_SECONDS: Final = 0.1
+
+
+class Task(Struct, frozen=True):
+    guard: str
+    source: "Json | Refusal | Deferred"
+    situation: Situation
+
+
+class _Slot:
+    """Holds a task's one verdict: the guard's own if it comes in time, and otherwise none."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._verdict: Verdict | None = None
+        self._taken = False
+
+    def put(self, verdict: Verdict) -> bool:
+        """False when it is too late."""
+        with self._lock:
+            self._verdict = verdict
+            return not self._taken
+
+    def take(self) -> Verdict | None:
+        with self._lock:
+            self._taken = True
+            return self._verdict
+
+
+class Checker(Struct, frozen=True):
+    config: Config
+    effects: Effects
+    # How long to wait for verdicts.
+    seconds: float
+    # Cancelled when the host shuts down.
+    closing: Cancellation = field(default_factory=Cancellation)
+
+    def run(self, tasks: Sequence[Task], jev: JevSettings) -> list[Verdict]:
+        """A verdict for each task, in order."""
+        if not tasks:
+            return []
+        abandoned, workers = Cancellation(), Workers(AT_ONCE)
+        shared = self._deadline_for(tasks, jev) if len(tasks) > 1 else None
+        slots = [_Slot() for _ in tasks]
+        jobs = [
+            Job(partial(self._check, task, slot, shared, abandoned))
+            for task, slot in zip(tasks, slots, strict=True)
+        ]
+        why, under_way = BROKEN, jobs
+        with self.closing.waking(abandoned.cancel), suppress(KeyboardInterrupt):
+            if not workers.submit(*jobs):
+                under_way = []
+            elif not _finish_within(jobs, self.seconds):
+                why = _OVERDUE
+        verdicts = [slot.take() for slot in slots]
+        abandoned.cancel()
+        _finish_within(under_way, _RECORDING_SECONDS)
+        # A host that is shutting down is given no verdict, so there is none to record.
+        fall_back = _failure_policy if self.closing.cancelled else without_judging
+        return [
+            verdict or fall_back(task.guard, jev, why)
+            for verdict, task in zip(verdicts, tasks, strict=True)
+        ]
+
+    def _deadline_for(self, tasks: Sequence[Task], jev: JevSettings) -> Deadline:
+        longest = (CATALOG[task.guard].longest_seconds for task in tasks)
+        return Deadline(min(jev.timeout_seconds, *longest), self.effects.clock)
+
+    def _check(
+        self, task: Task, slot: _Slot, deadline: Deadline | None, abandoned: Cancellation
+    ) -> None:
+        """An exception stays in its job: a traceback could put the text in the host's log."""
+        if abandoned.cancelled:
+            return
+        source = task.source
+        if isinstance(source, Refusal):
+            source = Deferred(partial(Failure, source))
+        seconds = deadline.remaining() if deadline else None
+        intent = standing_intent(task.guard)
+        call = Call(intent, self.config, seconds, effects=self.effects, cancellation=abandoned)
+        verdict = judge_call(call, source, task.situation, HISTORY)
+        if slot.put(verdict):
+            report_verdict(HISTORY, verdict)
+        elif verdict.annotations and (call_id := verdict.annotations[0].call_id):
+            # The host was given another verdict, but this call may already have a row.
+            HISTORY(replace(record_of(verdict, time.time()), decision=None), call_id)
+
+
+def _finish_within(jobs: Sequence[Job[None]], seconds: float) -> bool:
+    ends_at = time.monotonic() + seconds
+    return all(job.wait(ends_at - time.monotonic()) for job in jobs)
+
+
+def without_judging(guard: str, jev: JevSettings, why: Refusal) -> Verdict:
+    """The verdict for a guard that gave none, once it is in the history."""
+    verdict = _failure_policy(guard, jev, why)
+    report(HISTORY, verdict)
+    return verdict
+
+
+def _failure_policy(guard: str, jev: JevSettings, why: Refusal) -> Verdict:
+    """As for a failure that the content caused."""
+    from core.guards.case import Case
+    from core.guards.decision import decide
+
+    refused = blank(jev.model, guard, requested=True).refused(why)
+    return decide(guard, jev, Case(), [refused], crowded=True)

@@ -1,0 +1,62 @@
+"""What an agent host may do under standing consent. This is all that runs while Jev is off."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+from returns.result import Failure, Result
+
+from core.gate import policy
+from core.gate.policy import Grant, Intent
+from core.reasons import Refusal
+from core.settings import JevSettings, Settings
+from shell.settings import config_file
+from shell.settings.config_file import Config
+from shell.settings.overrides import active_override
+
+
+class EnabledGuards(Struct, frozen=True):
+    """A look at the switches, to skip needless work. Each call is still authorized on its own."""
+
+    # What is switched on, with its grant or the permission that it lacks.
+    on: dict[str, Result[Grant, Refusal]]
+    settings: Settings
+    # Set when the settings are invalid and Jev may be on. `settings` is then what could be read.
+    fault: Refusal | None = None
+
+    @property
+    def jev(self) -> JevSettings:
+        return self.settings.jev
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.on or self.fault)
+
+    def find_secret(self, paths: Sequence[str]) -> str | None:
+        """The first that a guard would take for a secret source."""
+        from shell.pipeline.paths import survey
+
+        around = survey({"arguments": [*paths]}, self.settings)
+        return next(filter(around.is_secret, paths), None)
+
+
+def standing_intent(capability: str) -> Intent:
+    return Intent(capability, mode="standing")
+
+
+def load_enabled_guards(config: Config, capabilities: Iterable[str]) -> EnabledGuards:
+    configured, override = config_file.load(config).settings, active_override()
+    if override:
+        return EnabledGuards({}, configured.value_or(Settings()))
+    if isinstance(configured, Failure):
+        readable = config_file.salvaged(config)
+        if not readable.jev.enabled and readable.jev.capabilities:
+            return EnabledGuards({}, readable)
+        guards = [name for name in capabilities if name in readable.jev.capabilities]
+        return EnabledGuards(dict.fromkeys(guards, configured), readable, configured.failure())
+    jev, on = configured.unwrap().jev, {}
+    for name in capabilities:
+        if name in jev.capabilities:
+            granted = policy.authorize(configured, standing_intent(name), override)
+            if not isinstance(granted, Failure) or policy.was_requested(granted.failure()):
+                on[name] = granted
+    return EnabledGuards(on, configured.unwrap())

@@ -1,0 +1,1 @@
+"""The extension process that zot starts."""

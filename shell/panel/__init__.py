@@ -1,0 +1,1 @@
+"""Runs the settings panel in a terminal, and carries out its commands."""

@@ -1,0 +1,1 @@
+"""Reads and edits the settings, the off switches and the key."""

@@ -1,0 +1,226 @@
+"""The user's record of calls: bounded, free of text, and never in the way of a result.
+
+A request is recorded before it leaves, and the same row is completed when its call ends.
+A record that finds the store locked does not wait for it. It is left beside the store in a file
+of its own, and the next process to get the lock takes it in.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from sqlite3 import Connection
+from typing import Final
+
+import msgspec
+from returns.result import Failure, Result, Success
+
+from core.history.record import Entry, Record
+from shell.storage import locations
+from shell.storage.files import read_regular
+from shell.storage.store import (
+    HURRIED_SECONDS,
+    PATIENT_SECONDS,
+    Layout,
+    Store,
+    Trouble,
+    create_private,
+)
+
+MOST_ROWS: Final = 100_000
+MOST_WAITING: Final = 1_000
+
+_SCHEMA = (
+    """CREATE TABLE calls (
+        id INTEGER PRIMARY KEY,
+        capability TEXT,
+        is_verdict INTEGER NOT NULL,
+        dismissed INTEGER NOT NULL DEFAULT 0,
+        call_id TEXT,
+        record TEXT NOT NULL
+    )""",
+    "CREATE UNIQUE INDEX taken_in ON calls (call_id) WHERE call_id IS NOT NULL",
+)
+# Format 1 kept the digest of an input that was masked or withheld, which confirms a guess at it.
+_FROM_FORMAT_1 = (
+    "PRAGMA secure_delete = ON",
+    "ALTER TABLE calls RENAME COLUMN waited_as TO call_id",
+    """UPDATE calls SET record = json_set(record, '$.input_digest', NULL)
+    WHERE CASE WHEN json_valid(record) THEN
+        json_extract(record, '$.masked') != '{}'
+        OR json_extract(record, '$.requests') + json_extract(record, '$.cached') = 0
+        OR json_extract(record, '$.decision.basis') = 'local'
+        OR capability = 'completion_check'
+    END""",
+)
+# A waiting file is deleted only after its row is committed, so it can be offered twice, or late.
+_SAVE = """INSERT INTO calls (capability, is_verdict, call_id, record) VALUES (?, ?, ?, ?)
+    ON CONFLICT (call_id) WHERE call_id IS NOT NULL
+    DO UPDATE SET is_verdict = excluded.is_verdict, record = excluded.record WHERE ?"""
+STORE: Final = Store(
+    Layout(
+        folder=locations.state_folder,
+        name="history.sqlite3",
+        schema=_SCHEMA,
+        upgrades=(_FROM_FORMAT_1,),
+        damaged_kept=2,
+    )
+)
+_WAITING = "waiting-"
+# An empty file, which even a full disk has room for. It lasts until a record is kept again.
+_LOSING = "history-not-recording"
+_SELECT = "SELECT id, dismissed, record FROM calls"
+_PAGE_ROWS = 2_000
+_LARGEST_ID = 2**63 - 1
+_LARGEST_RECORD_BYTES = 65_536
+_ABANDONED_SECONDS = 60
+
+_Row = tuple[int, int, bytes]
+
+
+def append(record: Record, call_id: str | None = None) -> Result[object, Trouble]:
+    """Add a row, or complete the one of that call. A failure means that the record is lost."""
+
+    def wait_if_busy(trouble: Trouble) -> Result[object, Trouble]:
+        is_waiting = trouble.kind == "busy" and _leave_waiting(record, call_id)
+        return Success(None) if is_waiting else Failure(trouble)
+
+    return _write(record, call_id, HURRIED_SECONDS).lash(wait_if_busy)
+
+
+def is_losing_records() -> bool:
+    return bool(STORE.beside(_LOSING))
+
+
+def is_first_to_tell() -> bool:
+    """False if some process has already told the user that records are being lost."""
+    try:
+        create_private(os.path.join(locations.state_folder(), _LOSING))
+    except OSError as error:
+        return not isinstance(error, FileExistsError)
+    return True
+
+
+def recent(count: int, *, guards_only: bool = False) -> list[Entry]:
+    """The newest entries, newest first. A store that cannot be read has none."""
+    found: list[Entry] = []
+    scan(found.append, count, guards_only=guards_only)
+    return found
+
+
+def scan(
+    visit: Callable[[Entry], object],
+    count: int = MOST_ROWS,
+    *,
+    capability: str | None = None,
+    guards_only: bool = False,
+) -> Result[int, Trouble]:
+    """Visit the entries, newest first, and say how many rows were too spoilt to read.
+
+    It reads a page at a time, so memory stays flat and no writer is held up.
+    """
+    if STORE.beside(_WAITING):
+        _write(None, None, PATIENT_SECONDS)
+    spoilt, highest = 0, _LARGEST_ID
+    while count > 0:
+        page = _select(highest, min(count, _PAGE_ROWS), capability, guards_only)
+        if isinstance(page, Failure):
+            return page
+        if not (rows := page.unwrap()):
+            break
+        for entry in map(_decode, rows):
+            if entry is None:
+                spoilt += 1
+            else:
+                visit(entry)
+        highest, count = rows[-1][0] - 1, count - len(rows)
+    return Success(spoilt)
+
+
+def dismiss(number: int) -> Result[Entry | None, Trouble]:
+    """Mark an entry as not useful, and return it. None when there is no such entry."""
+
+    def mark(connection: Connection) -> Entry | None:
+        connection.execute("UPDATE calls SET dismissed = 1 WHERE id = ?", (number,))
+        row = connection.execute(f"{_SELECT} WHERE id = ?", (number,)).fetchone()
+        return _decode(row) if row else None
+
+    if STORE.is_absent() or not 0 < number <= _LARGEST_ID:
+        return Success(None)
+    return STORE.write(mark, PATIENT_SECONDS)
+
+
+def _select(
+    highest: int, count: int, capability: str | None, guards_only: bool
+) -> Result[list[_Row] | None, Trouble]:
+    query = (
+        f"{_SELECT} WHERE id <= ? AND is_verdict >= ? AND capability IS coalesce(?, capability)"
+        " ORDER BY id DESC LIMIT ?"
+    )
+    values = (highest, guards_only, capability, count)
+    return STORE.read(lambda store: store.execute(query, values).fetchall(), PATIENT_SECONDS)
+
+
+def _decode(row: _Row) -> Entry | None:
+    number, dismissed, text = row
+    try:
+        return Entry(number, bool(dismissed), msgspec.json.decode(text, type=Record))
+    except (ValueError, TypeError):
+        return None
+
+
+def _write(record: Record | None, call_id: str | None, patience: float) -> Result[object, Trouble]:
+    """Store the records that are waiting, and then this one."""
+
+    def insert_all(connection: Connection) -> list[str]:
+        spent = [
+            path
+            for path in STORE.beside((_WAITING, _LOSING))
+            if path.endswith(_LOSING) or _take_in(connection, path)
+        ]
+        if record is not None:
+            _insert(connection, record, call_id)
+        return spent
+
+    written = STORE.write(insert_all, patience)
+    for path in written.value_or(()):
+        with suppress(OSError):
+            os.unlink(path)
+    return written
+
+
+def _insert(connection: Connection, record: Record, call_id: str | None) -> None:
+    text = msgspec.json.encode(record).decode()
+    is_verdict = record.decision is not None
+    connection.execute(_SAVE, (record.capability, is_verdict, call_id, text, record.finished))
+    connection.execute(
+        "DELETE FROM calls WHERE id <= (SELECT max(id) FROM calls) - ?", (MOST_ROWS,)
+    )
+
+
+def _leave_waiting(record: Record, call_id: str | None) -> bool:
+    name = f"{_WAITING}{time.time_ns()}-{call_id or os.urandom(8).hex()}.json"
+    if len(STORE.beside(_WAITING)) >= MOST_WAITING:
+        return False
+    try:
+        create_private(os.path.join(locations.state_folder(), name), msgspec.json.encode(record))
+    except OSError:
+        return False
+    return True
+
+
+def _take_in(connection: Connection, path: str) -> bool:
+    """Whether the file is finished with."""
+    try:
+        contents = read_regular(path, _LARGEST_RECORD_BYTES)
+    except OSError:
+        return False
+    try:
+        record = msgspec.json.decode(contents.data, type=Record)
+    except ValueError:
+        # It is still being written, unless its writer was killed.
+        return time.time() - contents.status.st_mtime > _ABANDONED_SECONDS
+    _insert(connection, record, path.removesuffix(".json").rpartition("-")[2])
+    return True

@@ -1,0 +1,108 @@
+"""The gate and the freshness check, called directly. property_tests/ has every gate's state."""
+
+import math
+
+import pytest
+from returns.result import Failure, Success
+
+from core.gate import freshness, policy
+from core.gate.freshness import Witness
+from core.gate.policy import Grant, Intent, OffSwitch, authorize, intend
+from core.reasons import STATUS_OF, Refusal
+from core.settings import parse_settings
+from shell.testing import enabling
+
+
+def granted(capability="judge", mode="call", **settings):
+    configured = parse_settings(enabling("judge", "voice_intent", "tool_guard", **settings))
+    return authorize(configured, intend(capability, allow_export=True, mode=mode), None)
+
+
+def test_by_default_an_intent_is_one_call_without_consent():
+    assert Intent("judge") == Intent("judge", allow_export=False, disabled=False, mode="call")
+    assert intend("judge", allow_export=False) == Intent("judge")
+
+
+@pytest.mark.parametrize("capability", [None, 7, ["judge"], b"judge", "Judge"])
+def test_only_an_exact_name_is_a_capability(capability):
+    assert intend(capability, allow_export=True) == Intent(None, allow_export=True)
+
+
+@pytest.mark.parametrize("seal", [None, "", object()])
+def test_a_grant_cannot_be_forged(seal):
+    with pytest.raises(TypeError, match="authorize"):
+        Grant("judge", granted().unwrap().settings, seal)
+
+
+def test_what_was_authorized_cannot_be_altered():
+    grant = granted().unwrap()
+    witness = Witness(grant.settings, None, None)
+    for value, field in ((grant, "capability"), (Intent("judge"), "mode"), (witness, "stamp")):
+        with pytest.raises(AttributeError, match="immutable"):
+            setattr(value, field, None)
+
+
+@pytest.mark.parametrize(
+    ("disabled", "override", "named"),
+    [(False, OffSwitch("THE_SWITCH", ""), "THE_SWITCH"), (True, None, "call")],
+)
+def test_a_refusal_says_what_turned_jev_off(disabled, override, named):
+    intent = intend("judge", allow_export=True, disabled=disabled)
+    refusal = authorize(parse_settings(enabling("judge")), intent, override).failure()
+    assert refusal.reason == "disabled"
+    assert named in refusal.detail
+
+
+def test_a_call_was_requested_if_only_a_permission_stopped_it():
+    requested = {reason for reason in STATUS_OF if policy.was_requested(Refusal(reason))}
+    assert requested == {"api_permission_required", "export_permission_required"}
+
+
+def test_a_batch_needs_some_capability_to_be_on():
+    intent = intend(None, allow_export=True, mode="batch")
+    refusal = authorize(parse_settings(enabling()), intent, None).failure()
+    assert refusal == Refusal("capability_disabled")
+
+
+@pytest.mark.parametrize(
+    ("capability", "setting", "shortened_to", "seconds"),
+    [
+        ("judge", 5, None, 5),
+        (None, 5, None, 5),
+        ("voice_intent", 5, None, 1),
+        ("voice_intent", 0.5, None, 0.5),
+        ("tool_guard", 60, None, 3.5),
+        ("judge", 5, 2, 2),
+        ("judge", 5, 0.25, 0.25),
+        ("judge", 5, 6, 5),
+        ("judge", 5, math.inf, 5),
+        ("judge", 5, -1, 0),
+    ],
+)
+def test_the_deadline_is_the_least_of_three(capability, setting, shortened_to, seconds):
+    grant = granted(capability, "batch", timeout_seconds=setting).unwrap()
+    assert policy.seconds_allowed(grant, shortened_to) == Success(seconds)
+
+
+@pytest.mark.parametrize("shortened_to", [True, math.nan, "1"])
+def test_a_deadline_that_is_no_number_is_refused(shortened_to):
+    refusal = policy.seconds_allowed(granted().unwrap(), shortened_to).failure()
+    assert refusal.reason == "invalid_configuration"
+    assert "timeout_seconds" in refusal.detail
+
+
+def test_policy_has_drifted_unless_grant_settings_and_stamp_all_stand():
+    witness, changed = Witness(granted().unwrap().settings, (1,), None), Refusal("policy_changed")
+    assert freshness.policy_drift(witness, granted(), (1,)) is None
+    assert freshness.policy_drift(witness, granted(), (2,)) == changed
+    assert freshness.policy_drift(witness, granted(timeout_seconds=1), (1,)) == changed
+    assert freshness.policy_drift(witness, Failure(Refusal("disabled")), (1,)) == changed
+
+
+def test_each_kind_of_drift_has_its_reason():
+    assert freshness.SOURCE_CHANGED.reason == "source_changed"
+    assert freshness.SUPERSEDED.reason == "superseded"
+
+
+def test_a_witness_does_not_show_the_callers_generation():
+    assert repr(Witness(granted().unwrap().settings, None, "private")) == "Witness(...)"

@@ -1,0 +1,64 @@
+"""What JSON libraries would pass, alter or crash on is refused by name."""
+
+import dataclasses
+import enum
+import math
+from types import MappingProxyType
+
+import msgspec
+import pytest
+
+from core.capabilities.voice_intent import Input
+from core.parsing import jsondata
+from tests.support.asking import ask
+from tests.support.samples import sample
+
+
+@dataclasses.dataclass
+class Account:
+    balance: int = 1
+
+
+@pytest.mark.parametrize(
+    "value",
+    [math.nan, math.inf, Account(), {1}, b"x", {1: "x"}, 10**5000, "\ud800", msgspec.Raw(b"1")],
+    ids=lambda value: type(value).__name__,
+)
+def test_what_is_not_json_is_never_serialised(value):
+    annotation = ask("judge", sample("judge", state=[value]))
+    assert (annotation.reason, annotation.input_digest) == ("invalid_input", None)
+
+
+def test_an_unvalidated_struct_is_not_taken_for_an_input():
+    assert ask("voice_intent", Input(text="")).reason == "invalid_input"
+
+
+def test_tuples_mappings_and_text_subclasses_are_their_plain_values():
+    colour = enum.StrEnum("Colour", ["red"]).red
+    copied = jsondata.snapshot(MappingProxyType({colour: (colour, 1.5)})).unwrap()
+    assert repr(copied) == "{'red': ['red', 1.5]}"
+
+
+def test_cyclic_self_sharing_and_huge_values_are_refused():
+    cyclic, shared = [], ["x"]
+    cyclic.append(cyclic)
+    for _ in range(60):
+        shared = [shared, shared]
+    for value in (cyclic, shared, "x" * 2**20):
+        assert jsondata.snapshot(value).failure().reason == "input_too_large"
+
+
+@pytest.mark.parametrize(
+    ("raw", "cause"),
+    [
+        (b'{"a": 1, "a": 2}', "same key twice"),
+        (b'{\n"a": nope}', "line 2, column 6"),
+        (b"", "not JSON"),
+        ('{"a": "é"}'.encode("cp1252"), "Save it as UTF-8"),
+        (b"1" * 5000, "too many digits"),
+        (b"[" * 100_000, "more than 64 deep"),
+    ],
+    ids=range(6),
+)
+def test_a_bad_file_is_told_its_cause(raw, cause):
+    assert cause in jsondata.parse_file(raw).failure().detail

@@ -1,0 +1,91 @@
+import hashlib
+import json
+import re
+
+import msgspec
+import pytest
+from jsonschema import Draft202012Validator
+
+import shell
+from core.catalog import CATALOG
+from core.reasons import STATUS_OF, Refusal
+from core.results.annotation import WireAnnotation, blank
+from shell.cli.main import COMMANDS
+from shell.testing import ScriptedProvider
+from tests.support.annotation_schema import schema
+from tests.support.asking import ask
+from tests.support.cli import ROOT
+from tests.support.samples import SAMPLES, sample
+
+PUBLISHED = json.loads((ROOT / "docs" / "annotation.schema.json").read_text("utf-8"))
+VALIDATOR = Draft202012Validator(PUBLISHED)
+FAILURES = [reason for reason in STATUS_OF if reason != "validated"]
+
+
+def test_the_published_schema_is_current():
+    Draft202012Validator.check_schema(PUBLISHED)
+    assert schema() == PUBLISHED, "write it again with tests.support.annotation_schema"
+
+
+@pytest.mark.parametrize("capability", SAMPLES)
+def test_real_annotations_fit_the_schema_and_read_back(capability):
+    given = sample(capability)
+    for annotation in (
+        ask(capability, given),
+        ask(capability, given, config={}),
+        ask(capability, []),
+        ask(capability, given, ScriptedProvider(status=429)),
+        ask(capability, given, ScriptedProvider(body=b"{}")),
+    ):
+        wire = json.loads(json.dumps(annotation.to_dict()))
+        VALIDATOR.validate(wire)
+        assert len(wire) == 14
+        assert msgspec.convert(wire, WireAnnotation).to_dict() == wire
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"extra": 1}, {"reason": "fine"}, {"input_digest": "abc"}, {"answers": {"q": {"noul": 2}}}],
+)
+def test_the_schema_refuses_what_we_never_write(change):
+    assert not VALIDATOR.is_valid(ask("judge", sample("judge")).to_dict() | change)
+
+
+def test_the_rubric_digest_is_of_the_questions_as_sent():
+    seen = shell.preview("judge", sample("judge"))
+    questions = seen.body.partition(',"questions":')[2].removesuffix("}")
+    assert seen.rubric_digest == hashlib.sha256(questions.encode()).hexdigest()
+
+
+@pytest.mark.parametrize("reason", FAILURES)
+def test_each_reason_is_attributed_and_its_hint_names_real_commands(reason):
+    annotation = blank("jev-1.13.0", "judge", requested=True).refused(Refusal(reason))
+    assert annotation.attribution.startswith("Jev advisory")
+    assert reason in annotation.attribution
+    assert annotation.hint.count(".") >= 2
+    assert set(re.findall(r"`anvil-jev (\w+)", annotation.hint)) <= set(COMMANDS)
+
+
+def test_a_longer_deadline_is_suggested_only_where_it_would_count():
+    def hint(capability):
+        return ask(capability, sample(capability), ScriptedProvider(failure="timeout")).hint
+
+    assert "set timeout_seconds" in hint("judge")
+    assert "set timeout_seconds" not in hint("voice_intent")
+    assert "at most 1 s" in hint("voice_intent")
+
+
+@pytest.mark.parametrize(("failure", "sent"), [("timeout", True), ("dns_failed", False)])
+def test_the_disclosure_never_denies_or_invents_egress(failure, sent):
+    annotation = ask("judge", sample("judge"), ScriptedProvider(failure=failure))
+    assert ("cannot be recalled" in annotation.disclosure) is sent
+    assert annotation.attribution.endswith("request sent" if sent else "nothing sent")
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [("annotation", [*STATUS_OF, *WireAnnotation.__struct_fields__]), ("capabilities", CATALOG)],
+)
+def test_the_manual_lists_every_name(page, names):
+    text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+    assert [name for name in names if f"`{name}`" not in text] == []
