@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from core import limits
@@ -14,8 +15,11 @@ from core.capabilities import Capability
 from core.parsing.jsondata import Json, with_valid_unicode
 from core.parsing.shapes import conform
 from core.protocol.answers import Answers, Reading
+from core.protocol.exchange import Exchange
 from core.protocol.request import Prompt, Request, canonical, digest, digest_input, encode_request
-from core.reasons import Refusal
+from core.protocol.response import Response, read_reply
+from core.reasons import Refusal, collect, recover, require
+from core.results.annotation import Annotation
 from core.settings import JevSettings
 
 if TYPE_CHECKING:
@@ -39,6 +43,26 @@ class Plan(Struct, frozen=True):
     read: Callable[[Answers], Reading] | None = None
     case: "Case | None" = None
     value: Json = None
+
+    def unsent(self, blank: Annotation) -> list[Annotation]:
+        """An annotation for each request, or a single one when there can be no request."""
+        base = replace(blank, input_digest=self.input_digest, masked=self.masked)
+        return self.requests.map(
+            lambda requests: [replace(base, rubric_digest=each.rubric.digest) for each in requests]
+        ).value_or([base])
+
+    def annotate(self, unsent: Annotation, request: Request, exchange: Exchange) -> Annotation:
+        """What came of sending one request."""
+        response = recover(
+            exchange.reply.map(lambda reply: read_reply(reply, request)),
+            lambda refusal: Response(Failure(refusal)),
+        )
+        sent = unsent.sent(len(request.body)) if exchange.request_started else unsent
+        billed = replace(sent, usage=response.usage)
+        completed = response.answers.map(
+            lambda answers: billed.completed(answers, self.read(answers) if self.read else None)
+        )
+        return recover(completed, billed.refused)
 
     def sends_whole(self) -> bool:
         """Whether nothing of the input was masked, withheld or left out."""
@@ -65,26 +89,22 @@ def capability_named(name: str) -> Capability[Any]:
 
 
 def plan_question(name: str, value: Json, model: str) -> Plan:
-    written = canonical(value)
-    if isinstance(written, Failure):
-        return Plan(written)
-    input_digest = digest(written.unwrap())
-    capability = capability_named(name)
-    given = conform(value, capability.input_type)
-    if isinstance(given, Failure):
-        return Plan(given, input_digest)
-    if len(written.unwrap()) > _MOST_WORTH_MASKING:
-        return Plan(Failure(_OVER_ONE_REQUEST), input_digest)
-    prompt = capability.prompt(given.unwrap())
-    if isinstance(prompt, Failure):
-        return Plan(prompt, input_digest)
-    return Plan(
-        _encode(model, (prompt.unwrap(),)),
-        input_digest,
-        prompt.unwrap().masked,
-        read=partial(capability.read, given.unwrap()),
-        value=value,
+    capability, written = capability_named(name), canonical(value)
+    input_digest = written.map(digest).value_or(None)
+    planned: Result[Plan, Refusal] = Result.do(
+        Plan(
+            encode_request(model, prompt).map(lambda request: (request,)),
+            input_digest,
+            prompt.masked,
+            read=partial(capability.read, given),
+            value=value,
+        )
+        for text in written
+        for given in conform(value, capability.input_type)
+        for _ in require(len(text) <= _MOST_WORTH_MASKING, _OVER_ONE_REQUEST)
+        for prompt in capability.prompt(given)
     )
+    return recover(planned, lambda refusal: Plan(Failure(refusal), input_digest))
 
 
 def plan_guard(name: str, value: Json, jev: JevSettings, around: "PathContext") -> Plan:
@@ -92,24 +112,20 @@ def plan_guard(name: str, value: Json, jev: JevSettings, around: "PathContext") 
 
     # An agent can really produce a lone surrogate, and must not escape judgment by it.
     value = with_valid_unicode(value)
-    input_digest = digest_input(value).unwrap()
-    guard = guard_named(name)
-    given = conform(value, guard.input_type)
-    if isinstance(given, Failure):
-        return Plan(given, input_digest)
-    case = guard.frame(given.unwrap(), getattr(jev, name), around)
-    requests = case.prompts.bind(partial(_encode, jev.model))
-    return Plan(requests, input_digest, case.masked, case=case, value=value)
+    input_digest, guard = digest_input(value).value_or(None), guard_named(name)
+
+    def plan_for(case: "Case") -> Plan:
+        requests = case.prompts.bind(partial(_encode, jev.model))
+        return Plan(requests, input_digest, case.masked, case=case, value=value)
+
+    framed = conform(value, guard.input_type).map(
+        lambda given: guard.frame(given, getattr(jev, name), around)
+    )
+    return recover(framed.map(plan_for), lambda refusal: Plan(Failure(refusal), input_digest))
 
 
 def _encode(model: str, prompts: tuple[Prompt, ...]) -> Result[tuple[Request, ...], Refusal]:
-    requests = []
-    for prompt in prompts:
-        request = encode_request(model, prompt)
-        if isinstance(request, Failure):
-            return request
-        requests.append(request.unwrap())
-    return Success(tuple(requests))
+    return collect(encode_request(model, prompt) for prompt in prompts)
 
 
 def require_one(requests: tuple[Request, ...]) -> Result[tuple[Request, ...], Refusal]:

@@ -1,8 +1,14 @@
 """Why a call ended. The reasons are a closed set, and each belongs to exactly one status."""
 
-from typing import Final, Literal, get_args
+from collections.abc import Callable, Iterable
+from typing import Final, Literal, TypeVar, get_args
 
 from msgspec import Struct
+from returns.pipeline import is_successful
+from returns.result import Failure, Result, Success
+
+T = TypeVar("T")
+E = TypeVar("E")
 
 Status = Literal["disabled", "blocked", "unavailable", "invalid_response", "completed"]
 
@@ -64,3 +70,26 @@ class Refusal(Struct, frozen=True):
     detail: str = ""
     # What to do, where the reason's usual remedy would mislead.
     remedy: str = ""
+
+
+PASSED: Final[Result[None, Refusal]] = Success(None)
+
+
+def require(condition: object, refusal: Refusal) -> Result[None, Refusal]:
+    """A check as a step."""
+    return PASSED if condition else Failure(refusal)
+
+
+def collect(results: Iterable[Result[T, E]]) -> Result[tuple[T, ...], E]:
+    """Every value, or the first failure. Unlike `Fold.collect`, it is linear and stops early."""
+    values = []
+    for result in results:
+        if not is_successful(result):
+            return Failure(result.failure())
+        values.append(result.unwrap())
+    return Success(tuple(values))
+
+
+def recover(result: Result[T, E], instead: Callable[[E], T]) -> T:
+    """Where a chain of steps ends: its value, or what `instead` makes of its failure."""
+    return result.lash(lambda failure: Success(instead(failure))).unwrap()

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from core.guards.situation import Situation
     from core.guards.verdict import Verdict
     from core.history.record import Record
     from core.prd.assessment import Assessment
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from core.results.verification import Verification
     from shell.api.assess import assess
     from shell.api.audit import audit
-    from shell.api.check import Situation, check
+    from shell.api.check import check
     from shell.api.latest import LatestAdvisor
     from shell.api.preview import Preview, preview
     from shell.api.run import run
@@ -51,7 +52,7 @@ _HOMES = {
     "LatestAdvisor": "shell.api.latest",
     "Preview": "shell.api.preview",
     "Record": "core.history.record",
-    "Situation": "shell.api.check",
+    "Situation": "core.guards.situation",
     "Verdict": "core.guards.verdict",
     "Verification": "core.results.verification",
     "assess": "shell.api.assess",

@@ -4,7 +4,9 @@ from _thread import allocate_lock
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from core.reasons import Refusal
+from returns.result import Result
+
+from core.reasons import PASSED, Refusal
 
 Clock = Callable[[], float]
 
@@ -49,7 +51,7 @@ class Deadline:
         seconds: float,
         clock: Clock,
         cancellation: Cancellation | None = None,
-        before_sending: Callable[[], Refusal | None] = lambda: None,
+        before_sending: Callable[[], Result[None, Refusal]] = lambda: PASSED,
     ) -> None:
         self.before_sending = before_sending
         self._clock = clock

@@ -7,8 +7,7 @@ from msgspec import Meta
 from returns.result import Result
 
 from core.capabilities import Capability
-from core.capabilities.fields import Exact, how_many, require_distinct
-from core.parsing.shapes import RuleError
+from core.parsing.shapes import Exact, RuleError, how_many, require_distinct
 from core.protocol.answers import Answers, Reading, choice_of
 from core.protocol.questions import Choice, Wording, rubric_of
 from core.protocol.request import Prompt, masked_prompt

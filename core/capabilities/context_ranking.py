@@ -6,7 +6,8 @@ from typing import Annotated
 from returns.result import Result
 
 from core.capabilities import Capability
-from core.capabilities.fields import Exact, Passage, Text, how_many, require_distinct
+from core.capabilities.fields import Passage, Text
+from core.parsing.shapes import Exact, how_many, require_distinct
 from core.protocol.answers import Answers, Ranking, Reading, score_of
 from core.protocol.questions import Score, rubric_of
 from core.protocol.request import Prompt, masked_prompt

@@ -1,7 +1,8 @@
 """Whether an observation bears out a claim."""
 
 from core.capabilities.classifier import Option, classifier
-from core.capabilities.fields import Exact, Text
+from core.capabilities.fields import Text
+from core.parsing.shapes import Exact
 from core.protocol.answers import Reading
 
 

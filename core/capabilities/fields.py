@@ -1,11 +1,10 @@
 """The field types that Anvil's capabilities share."""
 
-from collections.abc import Iterable
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
-from core.parsing.shapes import RuleError
+from core.parsing.shapes import Exact
 
 Text = Annotated[
     str,
@@ -20,21 +19,6 @@ Id = Annotated[
 ]
 
 
-class Exact(Struct, frozen=True, forbid_unknown_fields=True):
-    """An input object, whose keys must match exactly."""
-
-
 class Passage(Exact, frozen=True):
     id: Id
     text: Text
-
-
-def how_many(most: int, what: str) -> Meta:
-    return Meta(min_length=1, max_length=most, description=f"a list of 1 to {most} {what}")
-
-
-def require_distinct(ids: Iterable[str], field: str) -> None:
-    first_seen: dict[str, int] = {}
-    for index, name in enumerate(ids):
-        if (first := first_seen.setdefault(name, index)) != index:
-            raise RuleError(f"has the same id in `{field}[{first}]` and `{field}[{index}]`")

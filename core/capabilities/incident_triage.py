@@ -1,7 +1,8 @@
 """What kind of incident an observation shows, and what to check next."""
 
 from core.capabilities.classifier import Option, classifier
-from core.capabilities.fields import Exact, Text
+from core.capabilities.fields import Text
+from core.parsing.shapes import Exact
 from core.protocol.answers import Reading
 
 

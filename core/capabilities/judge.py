@@ -11,8 +11,7 @@ from returns.result import Failure, Result, Success
 
 from core import limits
 from core.capabilities import Capability
-from core.capabilities.fields import Exact
-from core.parsing.shapes import conform
+from core.parsing.shapes import Exact, conform
 from core.protocol.answers import Answers, Reading
 from core.protocol.questions import Choice, Label, Question, Rubric, Wording, rubric_of
 from core.protocol.request import SECRET_IN_LABEL, Prompt, total_masked

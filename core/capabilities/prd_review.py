@@ -6,7 +6,8 @@ from msgspec import Struct
 from returns.result import Result
 
 from core.capabilities import Capability
-from core.capabilities.fields import Exact, Passage, how_many, require_distinct
+from core.capabilities.fields import Passage
+from core.parsing.shapes import Exact, how_many, require_distinct
 from core.protocol.answers import Answers, Reading, noul_of, score_of
 from core.protocol.questions import Noul, Question, Score, rubric_of
 from core.protocol.request import Prompt, masked_prompt

@@ -1,7 +1,8 @@
 """Which observation a claim still needs before it can be checked."""
 
 from core.capabilities.classifier import Option, classifier
-from core.capabilities.fields import Exact, Text
+from core.capabilities.fields import Text
+from core.parsing.shapes import Exact
 from core.protocol.answers import Reading
 
 

@@ -5,7 +5,8 @@ from typing import Annotated
 from returns.result import Result
 
 from core.capabilities import Capability
-from core.capabilities.fields import Exact, Id, Text, how_many, require_distinct
+from core.capabilities.fields import Id, Text
+from core.parsing.shapes import Exact, how_many, require_distinct
 from core.protocol.answers import Answers, Reading, choice_of
 from core.protocol.questions import Choice, Wording, rubric_of
 from core.protocol.request import Prompt, masked_prompt

@@ -1,7 +1,8 @@
 """What a spoken request asks for. The answer starts no action."""
 
 from core.capabilities.classifier import Option, classifier
-from core.capabilities.fields import Exact, Text
+from core.capabilities.fields import Text
+from core.parsing.shapes import Exact
 from core.protocol.answers import Reading
 
 

@@ -4,7 +4,7 @@ from msgspec import Struct
 from returns.result import Failure, Result
 
 from core.gate.policy import Grant
-from core.reasons import Refusal
+from core.reasons import Reason, Refusal, require
 from core.settings import Settings
 
 POLICY_CHANGED = Refusal("policy_changed")
@@ -12,7 +12,7 @@ SOURCE_CHANGED = Refusal("source_changed")
 SUPERSEDED = Refusal("superseded")
 
 
-class Witness(Struct, frozen=True):
+class Snapshot(Struct, frozen=True):
     """What a call was admitted under.
 
     `stamp` identifies one writing of the settings file, so that off and on again is a change.
@@ -24,14 +24,21 @@ class Witness(Struct, frozen=True):
 
     def __repr__(self) -> str:
         # A generation is the caller's own value, and may be text.
-        return "Witness(...)"
+        return "Snapshot(...)"
 
 
-def policy_drift(
-    witness: Witness, regranted: Result[Grant, Refusal], stamp: tuple[int, ...] | None
-) -> Refusal | None:
+def check_unchanged(
+    snapshot: Snapshot, regranted: Result[Grant, Refusal], stamp: tuple[int, ...] | None
+) -> Result[None, Refusal]:
     """Compare a second authorization with the first."""
-    if isinstance(regranted, Failure):
-        return POLICY_CHANGED
-    unchanged = stamp == witness.stamp and regranted.unwrap().settings == witness.settings
-    return None if unchanged else POLICY_CHANGED
+    grant = regranted.value_or(None)
+    unchanged = grant and (grant.settings, stamp) == (snapshot.settings, snapshot.stamp)
+    return require(unchanged, POLICY_CHANGED)
+
+
+def check_item(reason: Reason) -> Result[None, Refusal]:
+    """Whether the way that one item ended shows that its whole batch no longer stands."""
+    # An item of an admitted batch is `disabled` only if an off switch has appeared.
+    if reason in ("disabled", "policy_changed"):
+        return Failure(POLICY_CHANGED)
+    return require(reason != "superseded", SUPERSEDED)

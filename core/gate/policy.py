@@ -1,5 +1,6 @@
 """The one gate. `authorize` is the only maker of a `Grant`, and every effect asks for one."""
 
+from functools import partial
 from typing import Literal
 
 from msgspec import Struct
@@ -36,7 +37,7 @@ class OffSwitch(Struct, frozen=True):
 
 
 class Intent(Struct, frozen=True):
-    """What a caller asks leave to do. `capability` is None when the name is not one of ours."""
+    """What a caller asks to do. `capability` is None when the name is not one of ours."""
 
     capability: str | None
     allow_export: bool = False
@@ -44,16 +45,21 @@ class Intent(Struct, frozen=True):
     mode: Mode = "call"
 
 
-class Grant(Struct, frozen=True):
-    """Proof that every gate was open, under these settings."""
+class KeyPermission(Struct, frozen=True):
+    """Permission to read the key, and not to send: Jev is on and API calls are permitted."""
 
-    capability: str | None
     settings: Settings
     seal: object
 
     def __post_init__(self) -> None:
         if self.seal is not _SEAL:
-            raise TypeError("only core.gate.policy.authorize makes a Grant")
+            raise TypeError("only core.gate.policy makes a permission")
+
+
+class Grant(KeyPermission, frozen=True):
+    """Proof that every gate was open under these settings, the user's consent included."""
+
+    capability: str | None
 
 
 def intend(
@@ -64,17 +70,37 @@ def intend(
     return Intent(known if known in CATALOG else None, allow_export is True, bool(disabled), mode)
 
 
+def intend_item(batch: Intent, capability: object) -> Intent:
+    """The batch's consent covers each item, but the item's own capability must be enabled."""
+    mode: Mode = "trial" if batch.mode == "trial" else "call"
+    return intend(capability, allow_export=batch.allow_export, mode=mode)
+
+
 def authorize(
     configured: Result[Settings, Refusal], intent: Intent, override: OffSwitch | None
 ) -> Result[Grant, Refusal]:
+    return check_switches(configured, intent, override).bind(partial(_check_consent, intent))
+
+
+def permit_key(
+    configured: Result[Settings, Refusal], override: OffSwitch | None
+) -> Result[KeyPermission, Refusal]:
+    permitted = check_switches(configured, Intent(None, mode="batch"), override)
+    return permitted.map(lambda settings: KeyPermission(settings, _SEAL))
+
+
+def check_switches(
+    configured: Result[Settings, Refusal], intent: Intent, override: OffSwitch | None
+) -> Result[Settings, Refusal]:
+    """Every gate but consent, in order."""
     if override:
         return Failure(override.refusal)
     if intent.disabled:
         return Failure(_OFF_FOR_THIS_CALL)
-    return configured.bind(lambda settings: _pass_gates(settings, intent))
+    return configured.bind(partial(_check_settings, intent))
 
 
-def _pass_gates(settings: Settings, intent: Intent) -> Result[Grant, Refusal]:
+def _check_settings(intent: Intent, settings: Settings) -> Result[Settings, Refusal]:
     jev, capability, mode = settings.jev, intent.capability, intent.mode
     if not jev.enabled and mode != "trial":
         return Failure(Refusal("disabled"))
@@ -86,9 +112,14 @@ def _pass_gates(settings: Settings, intent: Intent) -> Result[Grant, Refusal]:
         return Failure(Refusal("capability_disabled"))
     if not settings.llm_allow_api:
         return Failure(Refusal("api_permission_required"))
-    if not (intent.allow_export or (mode == "standing" and capability in jev.export)):
-        return Failure(Refusal("export_permission_required"))
-    return Success(Grant(capability, settings, _SEAL))
+    return Success(settings)
+
+
+def _check_consent(intent: Intent, settings: Settings) -> Result[Grant, Refusal]:
+    is_standing = intent.mode == "standing" and intent.capability in settings.jev.export
+    if intent.allow_export or is_standing:
+        return Success(Grant(settings, _SEAL, intent.capability))
+    return Failure(Refusal("export_permission_required"))
 
 
 def was_requested(refusal: Refusal) -> bool:

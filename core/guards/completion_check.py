@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import msgspec
 
-from core.capabilities.fields import Exact
 from core.guards.case import NOT_SHOWN, Case, Guard
 from core.guards.evidence import Evidence, trim
 from core.guards.parts import encoded_size, in_parts
@@ -12,6 +11,7 @@ from core.guards.paths import PathContext
 from core.guards.settings import CompletionCheckSettings
 from core.guards.verdict import Finding
 from core.parsing.jsondata import Json
+from core.parsing.shapes import Exact
 from core.protocol.answers import Answers, noul_of
 from core.protocol.questions import Noul, rubric_of
 from core.protocol.request import encode_body, total_masked

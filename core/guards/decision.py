@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from core.guards.case import Case, Guard, guard_named
+from core.guards.inactive import off
+from core.guards.situation import Situation
 from core.guards.verdict import STRICTNESS, Action, Basis, Finding, Verdict
 from core.protocol.rejections import UNKNOWN_MODEL
 from core.reasons import Reason
@@ -33,6 +35,7 @@ _SET_UP_FAULTS: frozenset[Reason] = frozenset(
         "model_mismatch",
     }
 )
+_ALONE = Situation()
 _DECIDERS: dict[Basis, str] = {
     "jev": "Jev advisory",
     "local": "Jev guard, by a local rule",
@@ -43,21 +46,22 @@ _DECIDERS: dict[Basis, str] = {
 def decide(
     name: str,
     jev: JevSettings,
-    case: Case,
+    case: Case | None,
     annotations: Sequence[Annotation],
-    repeats: int = 0,
-    *,
-    crowded: bool = False,
+    situation: Situation = _ALONE,
 ) -> Verdict:
-    """The verdict of a guard that is on. `repeats` is how often it has stopped this in the turn."""
+    """The verdict of a guard that is on. There is no `case` for an input that cannot be read."""
+    case = case or Case()
+    if not case.guarded:
+        return off(name, why="The guard's `tools` setting leaves this tool out.")
     guard, own = guard_named(name), getattr(jev, name)
     suspect = _CAUSED_BY_DRIFT
     if not case.excused:
         suspect |= _CAUSED_BY_CONTENT
-        if crowded or len(annotations) > 1:
+        if situation.crowded or len(annotations) > 1:
             suspect |= _CAUSED_BY_VOLUME
     findings = [
-        guard.judge(each.answers, own, repeats)
+        guard.judge(each.answers, own, situation.repeats)
         if each.used
         else _failure(guard, own, each, suspect)
         for each in annotations

@@ -6,7 +6,6 @@ from typing import Final
 from msgspec import Struct
 from returns.result import Failure
 
-from core.capabilities.fields import Exact
 from core.guards.case import SECRET_TEXT, UNGUARDED, Case, Guard, text_case
 from core.guards.parts import oversize
 from core.guards.paths import PathContext
@@ -15,6 +14,7 @@ from core.guards.tools import is_selected
 from core.guards.verdict import Finding
 from core.hosts.wiring import HOOKS, SERVER_NAME
 from core.install import names
+from core.parsing.shapes import Exact
 from core.protocol.answers import Answers, noul_of, score_of
 from core.protocol.questions import Noul, Score, rubric_of
 from core.secrets import mask_text

@@ -4,12 +4,12 @@ from typing import Final
 
 from returns.result import Failure
 
-from core.capabilities.fields import Exact
 from core.guards.case import SECRET_TEXT, Case, Guard, text_case
 from core.guards.parts import oversize
 from core.guards.paths import PathContext
 from core.guards.settings import ProseCheckSettings
 from core.guards.verdict import Finding
+from core.parsing.shapes import Exact
 from core.protocol.answers import Answers, noul_of
 from core.protocol.questions import Noul, rubric_of
 from core.secrets import mask_text

@@ -2,14 +2,14 @@
 
 from msgspec.structs import replace
 
-from core.capabilities.fields import Exact
 from core.guards.case import Case, Guard, text_case
 from core.guards.paths import PathContext
 from core.guards.settings import ReplyReviewSettings
 from core.guards.verdict import Finding
+from core.parsing.shapes import Exact
 from core.protocol.answers import Answers, noul_of
 from core.protocol.questions import Noul, Sides, rubric_of
-from core.results.notices import masked_summary
+from core.results.annotation import masked_summary
 from core.secrets import mask_text
 
 _RUBRIC = rubric_of(

@@ -8,7 +8,6 @@ from msgspec import UNSET, Struct, UnsetType
 from returns.result import Failure, Result, Success
 
 from core import limits
-from core.capabilities.fields import Exact
 from core.guards import local_rules
 from core.guards.arguments import paths_named
 from core.guards.case import NOT_SHOWN, UNGUARDED, Case, Guard, mask_facts
@@ -19,7 +18,7 @@ from core.guards.settings import Level, ToolGuardSettings
 from core.guards.tools import is_selected
 from core.guards.verdict import STRICTNESS, Action, Finding
 from core.parsing.jsondata import Json
-from core.parsing.shapes import RuleError
+from core.parsing.shapes import Exact, RuleError
 from core.protocol.answers import Answers, choice_of, noul_of, score_of
 from core.protocol.questions import Choice, Noul, Question, Score, rubric_of
 from core.protocol.request import Prompt, total_masked

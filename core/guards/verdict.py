@@ -57,6 +57,11 @@ class Verdict(Struct, frozen=True, kw_only=True):
     def stops(self) -> bool:
         return STRICTNESS[self.action] > STRICTNESS["warn"]
 
+    @property
+    def is_recorded(self) -> bool:
+        """A guard that was off leaves no record, unless it had sent before it was switched off."""
+        return any(self.basis != "off" or each.call_id for each in self.annotations)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "schema": "anvil.jev.verdict.v1",

@@ -1,15 +1,18 @@
 """What is kept of a call, for history and observers: closed codes, numbers and digests, no text."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from core.gate.freshness import SUPERSEDED
 from core.guards.verdict import STRICTNESS, Action, Basis, Verdict
 from core.reasons import Reason, Status
-from core.results.annotation import Annotation
-from core.results.notices import masked_summary
+from core.results.annotation import Annotation, masked_summary
+
+if TYPE_CHECKING:
+    from core.protocol.request import Request
 
 _DECIDED_BY: Mapping[Basis, str] = {
     "local": "by a local rule",
@@ -67,8 +70,13 @@ def record_of(result: Annotation | Verdict, at: float) -> Record:
     return _record(result.annotations, decision, at)
 
 
-def unfinished_record(parts: Sequence[Annotation], at: float) -> Record:
-    return replace(_record(parts, None, at), finished=False)
+def unfinished_record(parts: Sequence[tuple["Request", Annotation]], at: float) -> Record:
+    """Of requests that are about to leave, should their call never end."""
+    in_flight = [
+        unsent if unsent.cached else unsent.sent(len(request.body)).refused(SUPERSEDED)
+        for request, unsent in parts
+    ]
+    return replace(_record(in_flight, None, at), finished=False)
 
 
 def _record(parts: Sequence[Annotation], decision: Decision | None, at: float) -> Record:

@@ -5,13 +5,12 @@ import re
 import msgspec
 from msgspec import inspect
 
-from core.parsing.shapes import RuleError
-from core.secrets import mask_text
-
 _LOCATION = re.compile(r" - at (?:`key` in )?`\$([\w.\[\]]*)`\Z")
 _STEP = re.compile(r"\.(\w+)|\[(\d{1,7}|\.\.\.)\]")
 _MISSING = re.compile(r"Object missing required field `(\w+)`")
-_UNKNOWN = re.compile(r"Object contains unknown field `([\w.-]{1,40})`")
+# Only a name made of words is repeated. Anything else could be a secret in the wrong place.
+_WORDS = r"[A-Za-z][a-z]{0,15}(?:[_.-][A-Za-z][a-z]{0,15}|[A-Z][a-z]{1,15}){0,3}\d?"
+_UNKNOWN = re.compile(rf"Object contains unknown field `({_WORDS})`")
 _PLAIN_TYPES: dict[type[inspect.Type], str] = {
     inspect.BoolType: "true or false",
     inspect.IntType: "a whole number",
@@ -24,19 +23,21 @@ _PLAIN_TYPES: dict[type[inspect.Type], str] = {
 }
 
 
-def explain(error: msgspec.ValidationError, shape: type, name: str, *, quote_unknown: bool) -> str:
+def explain(
+    error: msgspec.ValidationError, shape: type, name: str, *, broken_rule: str, quote_unknown: bool
+) -> str:
     message = str(error)
     location = _LOCATION.search(message)
     path, expected = _follow(inspect.type_info(shape), location[1] if location else "")
     path = (name + path).removeprefix(".")
     subject = f"`{path}`" if path else "The input"
-    if isinstance(error.__cause__, RuleError):
-        return f"{subject} {error.__cause__}."
+    if broken_rule:
+        return f"{subject} {broken_rule}."
     if missing := _MISSING.match(message):
         return f"{subject} lacks the field `{missing[1]}`."
     if message.startswith("Object contains unknown field"):
         unknown = _UNKNOWN.match(message) if quote_unknown else None
-        which = f" `{mask_text(unknown[1]).value}`" if unknown else ""
+        which = f" `{unknown[1]}`" if unknown else ""
         return f"{subject} has an unknown key{which}. It must be {_describe(expected)}."
     return f"{subject} must be {_describe(expected)}."
 

@@ -1,8 +1,10 @@
 """Checks a plain value against a type, and says what is wrong without quoting the value."""
 
+from collections.abc import Iterable
 from typing import TypeVar
 
 import msgspec
+from msgspec import Meta, Struct
 from returns.result import Failure, Result, Success
 
 from core.reasons import Reason, Refusal
@@ -12,6 +14,21 @@ T = TypeVar("T")
 
 class RuleError(ValueError):
     """Raised by a `__post_init__` for a rule that spans fields. Its text must be our own."""
+
+
+class Exact(Struct, frozen=True, forbid_unknown_fields=True):
+    """An input object, whose keys must match exactly."""
+
+
+def how_many(most: int, what: str) -> Meta:
+    return Meta(min_length=1, max_length=most, description=f"a list of 1 to {most} {what}")
+
+
+def require_distinct(ids: Iterable[str], field: str) -> None:
+    first_seen: dict[str, int] = {}
+    for index, name in enumerate(ids):
+        if (first := first_seen.setdefault(name, index)) != index:
+            raise RuleError(f"has the same id in `{field}[{first}]` and `{field}[{index}]`")
 
 
 def conform(
@@ -24,7 +41,9 @@ def conform(
         from core.parsing.shape_errors import explain
 
         # A setting's name is ours to repeat. A key of the input is text that must not be logged.
-        detail = explain(error, shape, name, quote_unknown=reason == "invalid_configuration")
+        quote_unknown = reason == "invalid_configuration"
+        rule = str(error.__cause__) if isinstance(error.__cause__, RuleError) else ""
+        detail = explain(error, shape, name, broken_rule=rule, quote_unknown=quote_unknown)
     except UnicodeError:
         detail = "A text holds a lone surrogate, which is not Unicode."
     return Failure(Refusal(reason, detail))

@@ -6,13 +6,24 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
+from returns.result import Result
 
-from core.gate.freshness import Witness
+from core.gate.freshness import Snapshot
 from core.protocol.answers import Answers, Reading, Usage
-from core.reasons import STATUS_OF, Reason, Refusal, Status
+from core.reasons import STATUS_OF, Reason, Refusal, Status, recover
 from core.settings import ModelPin
 
 Digest = Annotated[str, Meta(min_length=64, max_length=64, pattern="^[0-9a-f]*$")]
+
+_UNCERTAINTY = (
+    "Probabilities are the model's own and are not calibrated. The same request can get another "
+    "answer, and text in the input can steer it. Confidence says how concentrated an answer is, "
+    "not how likely it is to be right."
+)
+_AUTHORITY = (
+    "This is advice, not proof, approval or permission. A digest shows which input and questions "
+    "an answer belongs to, not that either is true."
+)
 
 
 class WireAnnotation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -49,7 +60,7 @@ class Annotation(WireAnnotation, frozen=True, kw_only=True):
     bytes_sent: int = 0
     cached: bool = False
     reading: Reading | None = None
-    witness: Witness | None = None
+    snapshot: Snapshot | None = None
     # Ties the record that is made before sending to the one that completes it.
     call_id: str | None = None
     # Whether every text of the input left as it was, so that its digest can reveal no secret.
@@ -62,16 +73,29 @@ class Annotation(WireAnnotation, frozen=True, kw_only=True):
     @property
     def attribution(self) -> str:
         """The compact line to keep beside anything shown from this result."""
-        from core.results.notices import attribution
-
-        return attribution(self)
+        parts = ["Jev advisory", self.capability, self.model]
+        if self.used:
+            parts += ["cached" if self.cached else "completed", "not proof or approval"]
+        else:
+            status, reason = self.status, self.reason
+            outcome = status if status == reason else f"{status} ({reason})"
+            parts += [outcome, "request sent" if self.request_started else "nothing sent"]
+        return " | ".join(filter(None, parts))
 
     @property
     def disclosure(self) -> str:
         """What was processed where, by which model, and how far it can be relied on."""
-        from core.results.notices import disclosure
-
-        return disclosure(self)
+        model = f"TypeSafe's cloud model {self.model}"
+        if self.request_started:
+            processing = (
+                f"A request of {self.bytes_sent:,} bytes was sent to {model}, and cannot be "
+                f"recalled. Masked first: {masked_summary(self.masked)}."
+            )
+        elif self.cached:
+            processing = f"Nothing was sent this time: {model} answered the same request earlier."
+        else:
+            processing = f"Nothing was sent to {model}."
+        return "\n".join((processing, _UNCERTAINTY, _AUTHORITY))
 
     @property
     def hint(self) -> str:
@@ -92,6 +116,13 @@ class Annotation(WireAnnotation, frozen=True, kw_only=True):
             answers={},
             reading=None,
         )
+
+    def provided(self, check: Result[None, Refusal]) -> "Annotation":
+        """This call, or the same without its advice if `check` failed."""
+        return recover(check.map(lambda _: self), self.refused)
+
+    def sent(self, size: int) -> "Annotation":
+        return replace(self, request_started=True, bytes_sent=size)
 
     def completed(self, answers: Answers, reading: Reading | None) -> "Annotation":
         return replace(
@@ -122,3 +153,7 @@ def blank(model: ModelPin, capability: str | None, *, requested: bool) -> Annota
         usage={},
         answers={},
     )
+
+
+def masked_summary(masked: Mapping[str, int]) -> str:
+    return ", ".join(f"{count} {kind}" for kind, count in sorted(masked.items())) or "nothing"

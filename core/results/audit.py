@@ -6,9 +6,9 @@ from msgspec import Meta, Struct
 from returns.result import Failure, Result
 
 from core import limits
-from core.capabilities.fields import Exact, how_many, require_distinct
-from core.parsing.jsondata import Json
-from core.parsing.shapes import conform
+from core.parsing.jsondata import Json, with_valid_unicode
+from core.parsing.shapes import Exact, conform, how_many, require_distinct
+from core.protocol.request import digest, digest_input
 from core.reasons import Refusal
 from core.results.annotation import Annotation
 
@@ -37,6 +37,13 @@ def parse_items(value: Json) -> Result[tuple[Item, ...], Refusal]:
         detail = f"An audit is a list of 1 to {limits.AUDIT_ITEMS} of {{id, capability, input}}."
         return Failure(Refusal("invalid_input", detail))
     return conform({"items": value}, _Selection).map(lambda selection: selection.items)
+
+
+def digest_source(content: "bytes | Json") -> str:
+    """Of a file's bytes, or of a value as `input_digest` is."""
+    if isinstance(content, bytes):
+        return digest(content)
+    return digest_input(with_valid_unicode(content)).value_or("")
 
 
 class Audited(Struct, frozen=True):

@@ -1,11 +1,10 @@
-"""What people are told about a result. Every word is ours."""
+"""The cause of each reason, and its remedy. Every word is ours."""
 
 import math
 from collections.abc import Mapping
 
 from core.catalog import CATALOG, GUARDS
 from core.reasons import Reason, Refusal
-from core.results.annotation import Annotation
 from core.settings import JevSettings
 
 _RETRY = "Nothing is retried: run the call again when you want to."
@@ -119,15 +118,6 @@ _DETAIL_SUFFICES = frozenset(
         "missing_credentials",
     }
 )
-_UNCERTAINTY = (
-    "Probabilities are the model's own and are not calibrated. The same request can get another "
-    "answer, and text in the input can steer it. Confidence says how concentrated an answer is, "
-    "not how likely it is to be right."
-)
-_AUTHORITY = (
-    "This is advice, not proof, approval or permission. A digest shows which input and questions "
-    "an answer belongs to, not that either is true."
-)
 
 
 def cause(refusal: Refusal) -> str:
@@ -151,32 +141,3 @@ def hint(refusal: Refusal, capability: str | None) -> str:
     if refusal.reason == "validated":
         return ""
     return f"{cause(refusal)} {remedy(refusal, capability)}"
-
-
-def masked_summary(masked: Mapping[str, int]) -> str:
-    return ", ".join(f"{count} {kind}" for kind, count in sorted(masked.items())) or "nothing"
-
-
-def attribution(annotation: Annotation) -> str:
-    parts = ["Jev advisory", annotation.capability, annotation.model]
-    if annotation.used:
-        parts += ["cached" if annotation.cached else "completed", "not proof or approval"]
-    else:
-        sent = "request sent" if annotation.request_started else "nothing sent"
-        status, reason = annotation.status, annotation.reason
-        parts += [status if status == reason else f"{status} ({reason})", sent]
-    return " | ".join(filter(None, parts))
-
-
-def disclosure(annotation: Annotation) -> str:
-    model = f"TypeSafe's cloud model {annotation.model}"
-    if annotation.request_started:
-        processing = (
-            f"A request of {annotation.bytes_sent:,} bytes was sent to {model}, and cannot be "
-            f"recalled. Masked first: {masked_summary(annotation.masked)}."
-        )
-    elif annotation.cached:
-        processing = f"Nothing was sent this time: {model} answered the same request earlier."
-    else:
-        processing = f"Nothing was sent to {model}."
-    return "\n".join((processing, _UNCERTAINTY, _AUTHORITY))

@@ -3,15 +3,16 @@
 This shows correspondence. It cannot show that a saved annotation really came from Jev.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
-from returns.result import Failure, Result
+from returns.pipeline import is_successful
+from returns.result import Result
 
 from core.parsing.jsondata import Json
 from core.parsing.shapes import conform
-from core.plan import Plan
+from core.protocol.request import Request
 from core.protocol.response import read_answers
 from core.reasons import Refusal
 from core.results.annotation import WireAnnotation
@@ -63,19 +64,19 @@ def parse_saved(saved: Json) -> Result[WireAnnotation, Refusal]:
 
 
 def compare(
-    annotation: WireAnnotation, plan: Plan, model: str, *, enabled: bool
+    annotation: WireAnnotation, input_digest: str, requests: Sequence[Request], model: str
 ) -> dict[Check, bool]:
+    """`requests` are those that the input would make now."""
     answers = annotation.to_dict()["answers"]
     completed = annotation.used and annotation.status == "completed"
     same_questions = any(
         request.rubric.digest == annotation.rubric_digest
-        and not (completed and isinstance(read_answers(answers, request.rubric.questions), Failure))
-        for request in plan.requests.value_or(())
+        and (not completed or is_successful(read_answers(answers, request.rubric.questions)))
+        for request in requests
     )
     return {
         "completed": completed,
-        "input": plan.input_digest is not None and annotation.input_digest == plan.input_digest,
+        "input": annotation.input_digest == input_digest,
         "rubric": same_questions,
         "model": annotation.model == model,
-        "enabled": enabled,
     }

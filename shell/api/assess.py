@@ -1,22 +1,21 @@
 """`assess`: `prd_review` of a PRD's criteria. While it is off, no file is read or parser loaded."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
-from returns.result import Failure, Result
+from returns.result import Result
 
 from core.gate.policy import intend
-from core.reasons import Refusal
+from core.reasons import recover
 from core.results.annotation import Annotation
 from shell.effects import REAL, Effects
-from shell.pipeline.admission import Call, Generation, admit
+from shell.pipeline.admission import Admission, Call, Generation, admit
 from shell.pipeline.observing import Observer, observed
 from shell.settings.config_file import Config
 
 if TYPE_CHECKING:
     from core.prd.assessment import Assessment
-    from core.results.audit import Item
     from shell.pipeline.batch import Progress
-    from shell.pipeline.sources import Content
 
 
 def assess(
@@ -36,20 +35,21 @@ def assess(
     When a gate is closed or there are no criteria, the result is one annotation.
     """
     intent = intend("prd_review", allow_export=allow_export, disabled=disabled)
-    admitted = admit(Call(intent, config, timeout_seconds, generation, effects or REAL))
-    if isinstance(admitted, Failure):
-        return observed(observer, admitted.failure().annotation)
+    call = Call(intent, config, timeout_seconds, generation, effects or REAL, observer)
+    done = admit(call).bind(lambda admission: _assess(admission, source, progress))
+    return recover(done, partial(observed, observer))
 
-    from core.prd.assessment import Selection, assessment_of, select
-    from shell.pipeline.batch import run_batch
 
-    admission = admitted.unwrap()
-    selected: Result[Selection, Refusal]
+def _assess(
+    admission: Admission, source: object, progress: "Progress | None"
+) -> "Result[Assessment | Annotation, Annotation]":
+    from core.prd.assessment import assessment_of, select
+    from shell.pipeline.batch import audit_items
+    from shell.pipeline.sending import AuthorizedCall
 
-    def requests_in(content: "Content") -> "Result[tuple[Item, ...], Refusal]":
-        nonlocal selected
-        selected = select(content, admission.grant.settings.jev.model)
-        return selected.map(lambda selection: selection.requests)
-
-    result = run_batch(admission, source, requests_in, observer, progress)
-    return result if isinstance(result, Annotation) else assessment_of(selected.unwrap(), result)
+    call = AuthorizedCall(admission, source)
+    return Result.do(
+        assessment_of(selection, audit_items(call, selection.requests, progress))
+        for content in call.content
+        for selection in select(content, admission.grant.settings.jev.model)
+    ).alt(call.admission.refuse)

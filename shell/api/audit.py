@@ -1,13 +1,15 @@
 """`audit`: several selected inputs, asked about at once."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
-from returns.result import Failure
+from returns.result import Result
 
 from core.gate.policy import intend
+from core.reasons import recover
 from core.results.annotation import Annotation
 from shell.effects import REAL, Effects
-from shell.pipeline.admission import Call, Generation, admit
+from shell.pipeline.admission import Admission, Call, Generation, admit
 from shell.pipeline.observing import Observer, observed
 from shell.settings.config_file import Config
 
@@ -34,18 +36,19 @@ def audit(
     `capability` is None.
     """
     intent = intend(None, allow_export=allow_export, disabled=disabled, mode="batch")
-    admitted = admit(Call(intent, config, timeout_seconds, generation, effects or REAL))
-    if isinstance(admitted, Failure):
-        return observed(observer, admitted.failure().annotation)
+    call = Call(intent, config, timeout_seconds, generation, effects or REAL, observer)
+    done = admit(call).bind(lambda admission: _audit(admission, source, progress))
+    return recover(done, partial(observed, observer))
 
+
+def _audit(
+    admission: Admission, source: object, progress: "Progress | None"
+) -> "Result[Audit | Annotation, Annotation]":
     from core.results.audit import parse_items
-    from shell.pipeline.batch import run_batch
+    from shell.pipeline.batch import audit_items
+    from shell.pipeline.sending import AuthorizedCall
     from shell.pipeline.sources import as_json
 
-    return run_batch(
-        admitted.unwrap(),
-        source,
-        lambda content: as_json(content).bind(parse_items),
-        observer,
-        progress,
-    )
+    call = AuthorizedCall(admission, source)
+    items = call.content.bind(as_json).bind(parse_items).alt(call.admission.refuse)
+    return items.map(lambda selected: audit_items(call, selected, progress))

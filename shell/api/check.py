@@ -1,32 +1,20 @@
 """`check`: one guard's verdict, by the same path as any other call."""
 
-from msgspec import Struct
-from returns.result import Failure
+from functools import partial
 
 from core.catalog import GUARDS
 from core.gate.policy import intend
 from core.guards import inactive
+from core.guards.situation import Situation
 from core.guards.verdict import Verdict
+from core.reasons import recover
+from core.results.annotation import Annotation
+from core.settings import Settings
 from shell.effects import REAL, Effects
-from shell.pipeline.admission import Admission, Call, Generation, Rejection, admit
+from shell.pipeline.admission import Admission, Call, Generation, admit
 from shell.pipeline.observing import Observer, report
 from shell.settings import config_file
 from shell.settings.config_file import Config
-
-_UNSELECTED = "The guard's `tools` setting leaves this tool out."
-
-
-class Situation(Struct, frozen=True, kw_only=True):
-    """What an agent host knows that a guard's input does not say."""
-
-    # The project's root, which is the input's `cwd` by default.
-    project: str | None = None
-    # How often this guard has already stopped this path, or continued, in the current turn.
-    repeats: int = 0
-    # Whether the agent can type into a running command with no further check.
-    unwatched_input: bool = False
-    # Whether the agent made so many calls at once that they could crowd each other out.
-    crowded: bool = False
 
 
 def check(
@@ -45,81 +33,46 @@ def check(
     """Judge `source` with a guard. The arguments are `run`'s, and standing consent counts too."""
     name = guard if guard in GUARDS else None
     intent = intend(name, allow_export=allow_export, disabled=disabled, mode="standing")
-    call = Call(intent, config, timeout_seconds, generation, effects or REAL)
-    return check_call(call, source, situation or Situation(), observer)
-
-
-def check_call(
-    call: Call, source: object, situation: Situation, observer: Observer | None = None
-) -> Verdict:
-    verdict = judge_call(call, source, situation, observer)
-    report_verdict(observer, verdict)
+    call = Call(intent, config, timeout_seconds, generation, effects or REAL, observer)
+    verdict = judge(call, source, situation or Situation())
+    if verdict.is_recorded:
+        report(observer, verdict)
     return verdict
 
 
-def judge_call(
-    call: Call, source: object, situation: Situation, observer: Observer | None
-) -> Verdict:
-    """The caller reports it. `observer` hears only of a request that may never get a verdict."""
-    admitted = admit(call)
-    if isinstance(admitted, Failure):
-        return _judge_locally(call, admitted.failure(), source, situation)
-    return _judge(admitted.unwrap(), source, situation, observer)
+def judge(call: Call, source: object, situation: Situation) -> Verdict:
+    """The caller reports the verdict."""
+    judged = admit(call).map(partial(_with_jev, source, situation))
+    return recover(judged, partial(_without_jev, call, source, situation))
 
 
-def report_verdict(observer: Observer | None, verdict: Verdict) -> None:
-    # A guard that was switched off meanwhile may still have sent.
-    if any(verdict.basis != "off" or each.call_id for each in verdict.annotations):
-        report(observer, verdict)
-
-
-def _judge_locally(
-    call: Call, rejection: Rejection, source: object, situation: Situation
-) -> Verdict:
-    """A guard that may send nothing still has its local rules, masking and failure policy."""
-    name, annotation = call.intent.capability, rejection.annotation
-    if annotation.status == "disabled":
-        return inactive.off(name, annotation)
-    settings = rejection.settings or config_file.salvaged(call.config)
-    if name is None or name not in settings.jev.capabilities:
-        return inactive.misconfigured(name, annotation)
-    if not settings.jev.enabled:
-        return inactive.off(name, annotation)
-    from core.guards.case import Case
-    from core.guards.decision import decide
-    from shell.pipeline.planning import plan_locally
-
-    plan = plan_locally(
-        name, source, settings, situation.project, unwatched_input=situation.unwatched_input
-    )
-    case = plan.case or Case()
-    if not case.guarded:
-        return inactive.off(name, why=_UNSELECTED)
-    return decide(name, settings.jev, case, [annotation], situation.repeats)
-
-
-def _judge(
-    admission: Admission, source: object, situation: Situation, observer: Observer | None
-) -> Verdict:
-    from core.guards.case import Case
+def _with_jev(source: object, situation: Situation, admission: Admission) -> Verdict:
     from core.guards.decision import decide
     from shell.pipeline.sending import AuthorizedCall
 
-    name, jev = admission.grant.capability, admission.grant.settings.jev
-    assert name is not None
-    passage = AuthorizedCall(admission, source, observer)
-    plan = passage.plan(situation.project, unwatched_input=situation.unwatched_input)
-    case = plan.case or Case()
-    if not case.guarded:
-        return inactive.off(name, why=_UNSELECTED)
-    try:
-        annotations = passage.send(plan, use_cache=jev.cache)
-    except KeyboardInterrupt:
-        if passage.in_flight:
-            report(observer, decide(name, jev, case, passage.in_flight))
-        raise
-    if any(annotation.reason == "policy_changed" for annotation in annotations):
-        now = admit(admission.call)
-        if isinstance(now, Failure) and now.failure().annotation.status == "disabled":
-            return inactive.off(name, *annotations, why="This guard was switched off meanwhile.")
-    return decide(name, jev, case, annotations, situation.repeats, crowded=situation.crowded)
+    name, jev = str(admission.grant.capability), admission.grant.settings.jev
+    call = AuthorizedCall(admission, source)
+    plan = call.plan(situation)
+    annotations = call.send(plan, admission.call.effects.cache if jev.cache else None)
+    if any(each.reason == "policy_changed" for each in annotations) and _is_off(admission.call):
+        return inactive.off(name, *annotations, why="This guard was switched off meanwhile.")
+    return decide(name, jev, plan.case, annotations, situation)
+
+
+def _is_off(call: Call) -> bool:
+    return recover(admit(call).map(lambda _: False), lambda refused: refused.status == "disabled")
+
+
+def _without_jev(call: Call, source: object, situation: Situation, refused: Annotation) -> Verdict:
+    """A guard that may send nothing still has its local rules, masking and failure policy."""
+    is_off = refused.status == "disabled"
+    settings = Settings() if is_off else config_file.load_leniently(call.config)
+
+    def judge_locally(name: str) -> Verdict:
+        from core.guards.decision import decide
+        from shell.pipeline.planning import plan_locally
+
+        case = plan_locally(name, source, settings, situation).case
+        return decide(name, settings.jev, case, [refused], situation)
+
+    return recover(inactive.still_on(refused, settings).map(judge_locally), lambda off: off)

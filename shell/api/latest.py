@@ -8,7 +8,7 @@ from typing import Self
 
 from msgspec import Struct
 from msgspec.structs import replace
-from returns.result import Failure
+from returns.result import Failure, Success
 
 from core.gate.freshness import SUPERSEDED
 from core.gate.policy import intend
@@ -40,8 +40,7 @@ class LatestAdvisor:
         observer: Observer | None = None,
     ) -> None:
         intent = intend(capability, allow_export=allow_export)
-        self._call = Call(intent, config, timeout_seconds, None, effects or REAL)
-        self._observer = observer
+        self._call = Call(intent, config, timeout_seconds, None, effects or REAL, observer)
         self._changed = threading.Condition()
         self._worker: threading.Thread | None = None
         self._working = self._closed = False
@@ -59,12 +58,13 @@ class LatestAdvisor:
                 return
             self._supersede()
             self._cancellation = cancellation
-            if isinstance(admitted, Failure):
-                self._annotation = admitted.failure().annotation
-                self._changed.notify_all()
-                return
-            self._admission = admitted.unwrap()
-            self._waiting = _Job(self._admission, source)
+            match admitted:
+                case Success(admission):
+                    self._admission, self._waiting = admission, _Job(admission, source)
+                case Failure(annotation):
+                    self._annotation = annotation
+                    self._changed.notify_all()
+                    return
             # A thread does not survive a fork.
             if not (self._working and self._worker and self._worker.is_alive()):
                 self._working = True
@@ -76,8 +76,8 @@ class LatestAdvisor:
         with self._changed:
             self._changed.wait_for(lambda: self._annotation or not self._admission, wait)
             annotation, admission = self._annotation, self._admission
-        if annotation and annotation.used and admission and (refusal := admission.drift()):
-            annotation = annotation.refused(refusal)
+        if annotation and annotation.used and admission:
+            annotation = annotation.provided(admission.check_current())
             # Kept, so that switching on again does not revive it.
             self._publish(admission, annotation)
         return annotation
@@ -121,4 +121,4 @@ class LatestAdvisor:
         while job := self._next_job():
             annotation = ask(job.admission, job.source)
             newest = self._publish(job.admission, annotation)
-            report(self._observer, annotation if newest else annotation.refused(SUPERSEDED))
+            report(self._call.observer, annotation if newest else annotation.refused(SUPERSEDED))

@@ -1,15 +1,16 @@
 """`preview`: exactly what a call would send. It needs no enablement, and reads no key."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from msgspec import Struct
-from returns.result import Failure
+from returns.result import Result
 
 from core.catalog import CATALOG
-from core.reasons import Refusal
+from core.reasons import Refusal, recover
 from core.results import notices
-from shell.pipeline import planning
+from shell.pipeline.planning import plan_locally
 from shell.settings import config_file
 from shell.settings.config_file import Config
 
@@ -56,17 +57,15 @@ def preview(capability: str, source: object, *, config: Config = None) -> Previe
     """The request that `run` or `check` would send for `source`."""
     if not isinstance(capability, str) or capability not in CATALOG:
         return Preview(capability=None, refusal=Refusal("unsupported_capability"))
-    configured = config_file.load(config).settings
-    if isinstance(configured, Failure):
-        return Preview(capability=capability, refusal=configured.failure())
-    plan = planning.plan_locally(capability, source, configured.unwrap())
-    if isinstance(plan.requests, Failure):
-        return Preview(capability=capability, refusal=plan.requests.failure())
-    requests = plan.requests.unwrap()
-    return Preview(
-        capability=capability,
-        bodies=tuple(request.body.decode() for request in requests),
-        masked=plan.masked,
-        input_digest=plan.input_digest,
-        rubric_digest=requests[0].rubric.digest if requests else None,
+    previewed: Result[Preview, Refusal] = Result.do(
+        Preview(
+            capability=capability,
+            bodies=tuple(request.body.decode() for request in requests),
+            masked=plan.masked,
+            input_digest=plan.input_digest,
+            rubric_digest=requests[0].rubric.digest if requests else None,
+        )
+        for plan in config_file.load(config).settings.map(partial(plan_locally, capability, source))
+        for requests in plan.requests
     )
+    return recover(previewed, lambda refusal: Preview(capability=capability, refusal=refusal))

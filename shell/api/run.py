@@ -1,8 +1,7 @@
 """`run`: one input, at most one request, and always an annotation."""
 
-from returns.result import Failure
-
 from core.gate.policy import intend
+from core.reasons import recover
 from core.results.annotation import Annotation
 from shell.effects import REAL, Effects
 from shell.pipeline.admission import Admission, Call, Generation, admit
@@ -38,27 +37,17 @@ def run(
         observer: Is given the call's `Record`, which holds no text, unless the call was off.
     """
     intent = intend(capability, allow_export=allow_export, disabled=disabled)
-    return run_call(
-        Call(intent, config, timeout_seconds, generation, effects or REAL), source, observer
-    )
+    call = Call(intent, config, timeout_seconds, generation, effects or REAL, observer)
+    return run_call(call, source)
 
 
-def run_call(call: Call, source: object, observer: Observer | None = None) -> Annotation:
-    admitted = admit(call)
-    if isinstance(admitted, Failure):
-        return observed(observer, admitted.failure().annotation)
-    return observed(observer, ask(admitted.unwrap(), source, observer))
+def run_call(call: Call, source: object) -> Annotation:
+    asked = admit(call).map(lambda admission: ask(admission, source))
+    return observed(call.observer, recover(asked, lambda refused: refused))
 
 
-def ask(admission: Admission, source: object, observer: Observer | None = None) -> Annotation:
-    """The caller reports the result. `observer` hears only of a request that may never have one."""
+def ask(admission: Admission, source: object) -> Annotation:
     # Rubrics, masking and hashing are loaded only once a call is authorized.
     from shell.pipeline.sending import AuthorizedCall
 
-    passage = AuthorizedCall(admission, source, observer)
-    try:
-        return passage.ask()
-    except KeyboardInterrupt:
-        for annotation in passage.in_flight:
-            observed(observer, annotation)
-        raise
+    return AuthorizedCall(admission, source).ask()

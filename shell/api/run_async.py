@@ -5,16 +5,15 @@ import os
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Final, TypeVar
 
-from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from core.gate.freshness import SUPERSEDED
 from core.gate.policy import intend
-from core.reasons import Refusal
-from core.results.annotation import Annotation, blank
+from core.reasons import Refusal, recover
+from core.results.annotation import Annotation
 from shell.api.run import ask
 from shell.deadline import Cancellation
 from shell.effects import REAL, Effects
@@ -45,48 +44,45 @@ async def run_async(
 ) -> Annotation:
     """As `run`. Once cancelled it sends nothing more, and its observer learns what had left."""
     intent = intend(capability, allow_export=allow_export, disabled=disabled)
-    cancellation = Cancellation()
-    # Admitted on the loop, so that no other task can move the generation before it is noted.
-    admitted = admit(
-        Call(intent, config, timeout_seconds, generation, effects or REAL, cancellation)
+    call = Call(
+        intent, config, timeout_seconds, generation, effects or REAL, observer, Cancellation()
     )
-    if isinstance(admitted, Failure):
-        return observed(observer, admitted.failure().annotation)
-    admission = admitted.unwrap()
-    unsent = partial(_unsent, admission)
+    # Admitted on the loop, so that no other task can move the generation before it is noted.
+    match admit(call):
+        case Success(admission):
+            return observed(observer, await _ask_on_worker(admission, source))
+        case refused:
+            return observed(observer, refused.failure())
+
+
+async def _ask_on_worker(admission: Admission, source: object) -> Annotation:
+    call = admission.call
 
     def ask_in_turn() -> Annotation:
         # A gate may have closed during the wait, and then not even the source is read.
-        refusal = admission.drift()
-        return unsent(refusal) if refusal else ask(admission, source)
+        asked = admission.check_current().map(lambda _: ask(admission, source))
+        return recover(asked, admission.refuse)
 
     def abandon(asked: Result[Annotation, Refusal]) -> None:
-        observed(observer, asked.value_or(unsent(SUPERSEDED)).refused(SUPERSEDED))
+        observed(call.observer, recover(asked, admission.refuse).refused(SUPERSEDED))
 
+    assert call.cancellation
     asked = await on_worker(
         _workers(os.getpid()),
         ask_in_turn,
         start_within=admission.seconds,
-        stop=cancellation.cancel,
+        stop=call.cancellation.cancel,
         on_abandoned=abandon,
     )
-    annotation = asked.lash(lambda refusal: Success(unsent(refusal))).unwrap()
+    annotation = recover(asked, admission.refuse)
     # Other tasks have run since the thread last looked.
-    refusal = admission.drift() if annotation.used else None
-    return observed(observer, annotation.refused(refusal) if refusal else annotation)
+    return annotation.provided(admission.check_current()) if annotation.used else annotation
 
 
 @lru_cache(maxsize=1)
 def _workers(_pid: int) -> Workers:
     """One for each process, since no thread survives a fork."""
     return Workers(CALLS_AT_ONCE)
-
-
-def _unsent(admission: Admission, refusal: Refusal) -> Annotation:
-    grant = admission.grant
-    annotation = blank(grant.settings.jev.model, grant.capability, requested=True)
-    elapsed_ms = max(0, round((admission.call.effects.clock() - admission.began) * 1000))
-    return replace(annotation, witness=admission.witness, elapsed_ms=elapsed_ms).refused(refusal)
 
 
 async def on_worker(

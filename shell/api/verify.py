@@ -1,17 +1,18 @@
 """`verify`: whether an annotation is still current. It reads what it is given, and no key."""
 
+from returns.pipeline import is_successful
 from returns.result import Failure, Result, Success
 
 from core.gate import policy
-from core.reasons import Refusal
+from core.reasons import Refusal, recover
 from core.results.annotation import Annotation, WireAnnotation
-from core.results.verification import Verification, compare, parse_saved
+from core.results.verification import Check, Verification, compare, parse_saved
 from core.settings import Settings
 from shell.pipeline import sources
-from shell.pipeline.admission import Generation, generation_drift
+from shell.pipeline.admission import Generation, check_generation
 from shell.pipeline.planning import plan_locally
 from shell.settings import config_file
-from shell.settings.config_file import Config
+from shell.settings.config_file import Config, Loaded
 from shell.settings.overrides import active_override
 
 
@@ -29,26 +30,36 @@ def verify(
     which generation it belongs to, so pass the `config` and `generation` that made it.
     """
     loaded = config_file.load(config)
-    if isinstance(loaded.settings, Failure):
-        return Verification(refusal=loaded.settings.failure())
-    settings = loaded.settings.unwrap()
-    found = _find(annotation, settings)
-    if isinstance(found, Failure):
-        return Verification(refusal=found.failure())
-    held = found.unwrap()
+    verified: Result[Verification, Refusal] = Result.do(
+        Verification(checks)
+        for settings in loaded.settings
+        for held in _find(annotation, settings)
+        for checks in _compare(held, source, settings, loaded, generation)
+    )
+    return recover(verified, lambda refusal: Verification(refusal=refusal))
+
+
+def _compare(
+    held: WireAnnotation,
+    source: object,
+    settings: Settings,
+    loaded: Loaded,
+    generation: Generation | None,
+) -> Result[dict[Check, bool], Refusal]:
     # Consent to export was given for the call itself, and is not asked for again.
-    intent = policy.intend(held.capability, allow_export=True)
+    intent = policy.intend(held.capability, allow_export=False)
     if intent.capability is None:
-        return Verification({"completed": False})
+        return Success({"completed": False})
     plan = plan_locally(intent.capability, source, settings)
     if plan.input_digest is None:
-        return Verification(refusal=plan.requests.failure())
-    granted = policy.authorize(loaded.settings, intent, active_override())
-    checks = compare(held, plan, settings.jev.model, enabled=not isinstance(granted, Failure))
-    if isinstance(held, Annotation) and (witness := held.witness):
-        checks["settings"] = (witness.settings, witness.stamp) == (settings, loaded.stamp)
-        checks["generation"] = generation_drift(witness, generation) is None
-    return Verification(checks)
+        return Failure(plan.requests.failure())
+    checks = compare(held, plan.input_digest, plan.requests.value_or(()), settings.jev.model)
+    switches = policy.check_switches(loaded.settings, intent, active_override())
+    checks["enabled"] = is_successful(switches)
+    if isinstance(held, Annotation) and (snapshot := held.snapshot):
+        checks["settings"] = (snapshot.settings, snapshot.stamp) == (settings, loaded.stamp)
+        checks["generation"] = is_successful(check_generation(snapshot, generation))
+    return Success(checks)
 
 
 def _find(annotation: object, settings: Settings) -> Result[WireAnnotation, Refusal]:

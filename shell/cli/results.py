@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from core.protocol.answers import Answer, ChoiceAnswer, NoulAnswer, Reading
 from core.reasons import Status
-from core.results.annotation import Annotation
+from core.results.annotation import Annotation, masked_summary
 from shell.cli.outcome import Problem, Report, problem_for
 
 if TYPE_CHECKING:
@@ -42,8 +42,6 @@ def show_attribution(screen: "Screen", annotation: Annotation, indent: int = 0) 
 
 
 def show_annotation(screen: "Screen", annotation: Annotation, details: bool = False) -> None:
-    from core.results.notices import masked_summary
-
     show_attribution(screen, annotation)
     reading = annotation.reading
     if annotation.used:

@@ -9,7 +9,6 @@ from core.reasons import Refusal
 from core.settings import Settings
 from shell.effects import Effects
 from shell.pipeline.admission import Call
-from shell.pipeline.observing import Observer
 
 # Being off is a choice, and never a failure.
 State = Literal["ok", "skip", "warn", "fail"]
@@ -29,9 +28,8 @@ class Subject(Struct, frozen=True, kw_only=True):
     path: str
     configured: Result[Settings, Refusal]
     effects: Effects
-    # The synthetic call, if one was asked for, and who is told of it.
+    # The synthetic call, if one was asked for.
     trial: Call | None = None
-    observer: Observer | None = None
 
     @property
     def settings(self) -> Settings | None:

@@ -9,7 +9,7 @@ from core.hosts.tool_names import fault_in
 from core.reasons import Refusal
 from core.results import notices
 from shell.doctor.diagnosis import NEEDS_SETTINGS, Diagnosis, Subject
-from shell.pipeline.admission import admit, grant_for_key
+from shell.pipeline.admission import admit, permit_key
 from shell.settings import overrides
 
 
@@ -59,7 +59,7 @@ def permissions(subject: Subject) -> Diagnosis:
 def key(subject: Subject) -> Diagnosis:
     if subject.settings is None:
         return NEEDS_SETTINGS
-    grant = grant_for_key(subject.path)
+    grant = permit_key(subject.path).value_or(None)
     if grant is None and subject.trial:
         grant = admit(subject.trial).map(lambda admission: admission.grant).value_or(None)
     if grant is None:

@@ -75,7 +75,7 @@ def proxy(subject: Subject) -> Diagnosis:
 def live_call(subject: Subject) -> Diagnosis:
     if subject.trial is None:
         return Diagnosis("skip", "Nothing was sent. `--live --allow-export` makes one call.")
-    annotation = run_call(subject.trial, _TRIAL_INPUT, subject.observer)
+    annotation = run_call(subject.trial, _TRIAL_INPUT)
     sent = f"{annotation.bytes_sent:,} bytes of synthetic text were sent."
     if annotation.used:
         return Diagnosis(

@@ -15,13 +15,14 @@ from msgspec.structs import replace
 from returns.result import Failure
 
 from core.catalog import CATALOG
+from core.guards.situation import Situation
 from core.guards.verdict import Verdict
 from core.history.record import record_of
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
 from core.results.annotation import blank
 from core.settings import JevSettings
-from shell.api.check import Situation, judge_call, report_verdict
+from shell.api.check import judge
 from shell.deadline import Cancellation, Deadline
 from shell.effects import Effects
 from shell.hosts.enabled import standing_intent
@@ -115,10 +116,11 @@ class Checker(Struct, frozen=True):
             source = Deferred(partial(Failure, source))
         seconds = deadline.remaining() if deadline else None
         intent = standing_intent(task.guard)
-        call = Call(intent, self.config, seconds, effects=self.effects, cancellation=abandoned)
-        verdict = judge_call(call, source, task.situation, HISTORY)
+        call = Call(intent, self.config, seconds, None, self.effects, HISTORY, abandoned)
+        verdict = judge(call, source, task.situation)
         if slot.put(verdict):
-            report_verdict(HISTORY, verdict)
+            if verdict.is_recorded:
+                report(HISTORY, verdict)
         elif verdict.annotations and (call_id := verdict.annotations[0].call_id):
             # The host was given another verdict, but this call may already have a row.
             HISTORY(replace(record_of(verdict, time.time()), decision=None), call_id)
@@ -138,8 +140,7 @@ def without_judging(guard: str, jev: JevSettings, why: Refusal) -> Verdict:
 
 def _failure_policy(guard: str, jev: JevSettings, why: Refusal) -> Verdict:
     """As for a failure that the content caused."""
-    from core.guards.case import Case
     from core.guards.decision import decide
 
     refused = blank(jev.model, guard, requested=True).refused(why)
-    return decide(guard, jev, Case(), [refused], crowded=True)
+    return decide(guard, jev, None, [refused], Situation(crowded=True))

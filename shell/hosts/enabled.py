@@ -7,6 +7,7 @@ from returns.result import Failure, Result
 
 from core.gate import policy
 from core.gate.policy import Grant, Intent
+from core.guards.situation import Situation
 from core.reasons import Refusal
 from core.settings import JevSettings, Settings
 from shell.settings import config_file
@@ -35,7 +36,7 @@ class EnabledGuards(Struct, frozen=True):
         """The first that a guard would take for a secret source."""
         from shell.pipeline.paths import survey
 
-        around = survey({"arguments": [*paths]}, self.settings)
+        around = survey({"arguments": [*paths]}, self.settings, Situation())
         return next(filter(around.is_secret, paths), None)
 
 

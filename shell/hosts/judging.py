@@ -15,6 +15,6 @@ def is_offered(config: Config) -> bool:
 
 def judge(arguments: object, config: Config, effects: Effects) -> ToolResult:
     """Blocks for at most the configured deadline, and never raises."""
-    call = Call(standing_intent("judge"), config, effects=effects)
+    call = Call(standing_intent("judge"), config, effects=effects, observer=HISTORY)
     # As a function, so that an agent's text can never be taken for a path or any other source.
-    return result_of(run_call(call, lambda: arguments, HISTORY))
+    return result_of(run_call(call, lambda: arguments))

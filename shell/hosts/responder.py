@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Final
 from msgspec.structs import replace
 from returns.result import Failure
 
+from core.guards.situation import Situation
 from core.guards.verdict import Verdict
 from core.hosts import decisions as rulings
 from core.hosts import jobs, wiring
@@ -18,7 +19,6 @@ from core.hosts.host import host_named
 from core.hosts.jobs import Job
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
-from shell.api.check import Situation
 from shell.effects import Effects
 from shell.hosts.checker import BROKEN, Checker, Task
 from shell.hosts.counters import MemoryCounter, StoredCounter, TurnCounter

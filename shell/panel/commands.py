@@ -26,7 +26,7 @@ from core.reasons import Refusal
 from core.results import notices
 from core.settings import Settings
 from shell.effects import Effects
-from shell.pipeline.admission import grant_for_key
+from shell.pipeline.admission import permit_key
 from shell.settings import config_editor, config_file, overrides, switching
 from shell.settings.config_editor import WriteFailure
 from shell.storage import cache, history
@@ -98,7 +98,7 @@ class PanelCommands:
                 return f"The cache is empty. Answers removed: {cleared.unwrap()}.", "good"
 
     def _key_state(self) -> Span:
-        grant = grant_for_key(self._path)
+        grant = permit_key(self._path).value_or(None)
         if grant is None:
             return "The key is read only while Jev is on and API calls are permitted.", "plain"
         key, in_file = self._effects.credentials(grant), grant.settings.jev.api_key_file

@@ -4,24 +4,27 @@ A refused call ends here, having touched no source, key, resolver or transport.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
-from core.gate import freshness, policy
-from core.gate.freshness import Witness
-from core.gate.policy import Grant, Intent
-from core.reasons import Refusal
+from core.gate import policy
+from core.gate.freshness import SUPERSEDED, Snapshot, check_unchanged
+from core.gate.policy import Grant, Intent, KeyPermission
+from core.reasons import PASSED, Refusal, require
 from core.results.annotation import Annotation, blank
 from core.settings import Settings
 from shell.deadline import Cancellation
 from shell.effects import REAL, Effects
+from shell.pipeline.observing import Observer
 from shell.settings import config_file
-from shell.settings.config_file import Config
+from shell.settings.config_file import Config, Loaded
 from shell.settings.overrides import active_override
 
 Generation = Callable[[], object]
-DriftCheck = Callable[[], Refusal | None]
+Check = Callable[[], Result[None, Refusal]]
 
 
 class Call(Struct, frozen=True):
@@ -32,9 +35,10 @@ class Call(Struct, frozen=True):
     timeout_seconds: object = None
     generation: Generation | None = None
     effects: Effects = REAL
+    observer: Observer | None = None
     cancellation: Cancellation | None = None
-    # For an item of a batch: whether what the batch was admitted under has moved.
-    batch_drift: DriftCheck | None = None
+    # For an item of a batch: whether the batch as a whole still stands.
+    check_batch: Check = lambda: PASSED
 
     def __repr__(self) -> str:
         return f"Call({self.intent!r})"
@@ -45,71 +49,78 @@ class Admission(Struct, frozen=True):
 
     call: Call
     grant: Grant
-    witness: Witness
+    snapshot: Snapshot
     seconds: float
     began: float
 
-    def drift(self) -> Refusal | None:
-        """Why the call no longer stands, if it does not. This authorizes it again."""
+    def check_current(self) -> Result[None, Refusal]:
+        """Authorize the call again, and see that nothing it was admitted under has moved."""
         call = self.call
-        if call.cancellation is not None and call.cancellation.cancelled:
-            return freshness.SUPERSEDED
+        if call.cancellation and call.cancellation.cancelled:
+            return Failure(SUPERSEDED)
         loaded = config_file.load(call.config)
         regranted = policy.authorize(loaded.settings, call.intent, active_override())
         return (
-            freshness.policy_drift(self.witness, regranted, loaded.stamp)
-            or generation_drift(self.witness, call.generation)
-            or (call.batch_drift() if call.batch_drift else None)
+            check_unchanged(self.snapshot, regranted, loaded.stamp)
+            .bind(lambda _: check_generation(self.snapshot, call.generation))
+            .bind(lambda _: call.check_batch())
         )
 
+    @property
+    def elapsed(self) -> float:
+        return max(0.0, self.call.effects.clock() - self.began)
 
-class Rejection(Struct, frozen=True):
-    """A call that a gate refused. `settings` is None when they are invalid."""
+    def blank(self) -> Annotation:
+        """The annotation of this call while nothing has been sent."""
+        model, capability = self.grant.settings.jev.model, self.grant.capability
+        return replace(blank(model, capability, requested=True), snapshot=self.snapshot)
 
-    annotation: Annotation
-    settings: Settings | None
+    def timed(self, annotation: Annotation) -> Annotation:
+        return replace(annotation, elapsed_ms=round(self.elapsed * 1000))
+
+    def refuse(self, refusal: Refusal) -> Annotation:
+        """The annotation of a call that ends before it has a plan."""
+        return self.timed(self.blank().refused(refusal))
 
 
-def admit(call: Call) -> Result[Admission, Rejection]:
-    began = call.effects.clock()
-    loaded = config_file.load(call.config)
-    granted = policy.authorize(loaded.settings, call.intent, active_override())
-    if isinstance(granted, Failure):
-        refusal = granted.failure()
-        return _reject(call, loaded.settings, refusal, requested=policy.was_requested(refusal))
-    grant = granted.unwrap()
-    seconds = policy.seconds_allowed(grant, call.timeout_seconds)
-    if isinstance(seconds, Failure):
-        return _reject(call, loaded.settings, seconds.failure(), requested=True)
+def admit(call: Call) -> Result[Admission, Annotation]:
+    """A failure is the call's whole result."""
+    began, loaded = call.effects.clock(), config_file.load(call.config)
+
+    def past_the_gate(grant: Grant) -> Result[Admission, Annotation]:
+        return Result.do(
+            Admission(call, grant, Snapshot(grant.settings, loaded.stamp, noted), seconds, began)
+            for seconds in policy.seconds_allowed(grant, call.timeout_seconds)
+            for noted in _note(call.generation)
+        ).alt(partial(_refused, call, loaded, requested=True))
+
+    return (
+        policy.authorize(loaded.settings, call.intent, active_override())
+        .alt(lambda why: _refused(call, loaded, why, requested=policy.was_requested(why)))
+        .bind(past_the_gate)
+    )
+
+
+def permit_key(config: Config) -> Result[KeyPermission, Refusal]:
+    return policy.permit_key(config_file.load(config).settings, active_override())
+
+
+def _refused(call: Call, loaded: Loaded, refusal: Refusal, *, requested: bool) -> Annotation:
+    model = loaded.settings.value_or(Settings()).jev.model
+    return blank(model, call.intent.capability, requested=requested).refused(refusal)
+
+
+def _note(generation: Generation | None) -> Result[object, Refusal]:
     try:
-        generation = call.generation() if call.generation else None
+        value = generation() if generation else None
     except Exception:
-        return _reject(call, loaded.settings, freshness.SUPERSEDED, requested=True)
-    if isinstance(generation, (list, dict, set)):
-        # Changed in place, it would always equal itself.
-        generation = generation.copy()
-    witness = Witness(grant.settings, loaded.stamp, generation)
-    return Success(Admission(call, grant, witness, seconds.unwrap(), began))
+        return Failure(SUPERSEDED)
+    # Changed in place, it would always equal itself.
+    return Success(value.copy() if isinstance(value, (list, dict, set)) else value)
 
 
-def grant_for_key(config: Config) -> Grant | None:
-    """Leave to look for the key, once Jev is on and API calls are permitted."""
-    admitted = admit(Call(policy.intend(None, allow_export=True, mode="batch"), config))
-    return None if isinstance(admitted, Failure) else admitted.unwrap().grant
-
-
-def _reject(
-    call: Call, configured: Result[Settings, Refusal], refusal: Refusal, *, requested: bool
-) -> Failure[Rejection]:
-    settings = configured.value_or(None)
-    model = (settings or Settings()).jev.model
-    annotation = blank(model, call.intent.capability, requested=requested).refused(refusal)
-    return Failure(Rejection(annotation, settings))
-
-
-def generation_drift(witness: Witness, generation: Generation | None) -> Refusal | None:
+def check_generation(snapshot: Snapshot, generation: Generation | None) -> Result[None, Refusal]:
     try:
-        unmoved = bool((generation() if generation else None) == witness.generation)
+        return require((generation() if generation else None) == snapshot.generation, SUPERSEDED)
     except Exception:
-        unmoved = False
-    return None if unmoved else freshness.SUPERSEDED
+        return Failure(SUPERSEDED)

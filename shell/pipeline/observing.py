@@ -1,8 +1,8 @@
 """Tells an observer about a call. An observer can never change a result."""
 
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Final, TypeAlias
 
 from returns.result import Failure
@@ -12,6 +12,7 @@ from core.results.annotation import Annotation
 if TYPE_CHECKING:
     from core.guards.verdict import Verdict
     from core.history.record import Record
+    from core.protocol.request import Request
     from shell.storage.store import Trouble
 
 Observer: TypeAlias = Callable[["Record"], object]
@@ -49,24 +50,40 @@ class _History:
 HISTORY: Final = _History()
 
 
-def report_sending(observer: Observer | None, parts: Sequence[Annotation]) -> None:
-    if observer is HISTORY:
-        from core.history.record import unfinished_record
+@contextmanager
+def recording(
+    observer: Observer | None, parts: Sequence[tuple["Request", Annotation]]
+) -> Iterator[None]:
+    """Around sending. The history hears first, and a program's observer only if it is cut short."""
+    if observer is None or all(annotation.cached for _, annotation in parts):
+        yield
+        return
+    from core.history.record import unfinished_record
 
-        with suppress(Exception):
-            HISTORY(unfinished_record(parts, time.time()), parts[0].call_id)
+    def tell() -> None:
+        _tell(observer, unfinished_record(parts, time.time()), parts[0][1].call_id)
+
+    if observer is HISTORY:
+        tell()
+    try:
+        yield
+    except KeyboardInterrupt:
+        tell()
+        raise
 
 
 def report(observer: Observer | None, result: "Annotation | Verdict") -> None:
-    if observer is None:
-        return
-    from core.history.record import record_of
+    if observer is not None:
+        from core.history.record import record_of
 
-    record = record_of(result, time.time())
-    first = result if isinstance(result, Annotation) else result.annotations[0]
+        first = result if isinstance(result, Annotation) else result.annotations[0]
+        _tell(observer, record_of(result, time.time()), first.call_id)
+
+
+def _tell(observer: Observer, record: "Record", call_id: str | None) -> None:
     with suppress(Exception):
         if observer is HISTORY:
-            HISTORY(record, first.call_id)
+            HISTORY(record, call_id)
         else:
             observer(record)
 

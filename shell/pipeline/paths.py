@@ -4,12 +4,13 @@ import os
 from collections.abc import Mapping
 
 from core.guards.paths import PathContext, paths_in
+from core.guards.situation import Situation
 from core.parsing.jsondata import Json, with_valid_unicode
 from core.settings import Settings
-from shell.pipeline.sources import private_files
 from shell.settings.overrides import user_file
 from shell.storage import locations
 from shell.storage.files import names_of
+from shell.storage.input_files import private_files
 
 _LONGEST_PATH = 4096
 # Variables that move a host's hooks, and the files that hold them there.
@@ -20,10 +21,9 @@ _HOST_FILES = {
 _HOST_CREDENTIALS = {"CLAUDE_CONFIG_DIR": (".credentials.json",), "CODEX_HOME": ("auth.json",)}
 
 
-def survey(
-    value: Json, settings: Settings, project: str | None = None, *, unwatched_input: bool = False
-) -> PathContext:
-    """`project` defaults to the input's `cwd`, against which relative paths are resolved."""
+def survey(value: Json, settings: Settings, situation: Situation) -> PathContext:
+    """The project defaults to the input's `cwd`, against which relative paths are resolved."""
+    project = situation.project
     given = value.get("cwd") if isinstance(value, dict) else None
     cwd = given if isinstance(given, str) else project or ""
     private = private_files(settings)
@@ -45,7 +45,7 @@ def survey(
         },
         private_files=tuple(map(_with_slashes, (*private, *_moved(_HOST_CREDENTIALS)))),
         controls=tuple(map(_with_slashes, controls)),
-        unwatched_input=unwatched_input,
+        unwatched_input=situation.unwatched_input,
     )
 
 

@@ -3,9 +3,10 @@
 from returns.result import Failure, Result
 
 from core.catalog import CATALOG, input_limit
+from core.guards.situation import Situation
 from core.parsing.jsondata import Json
 from core.plan import Plan, plan_guard, plan_question
-from core.reasons import Refusal
+from core.reasons import Refusal, recover
 from core.settings import Settings
 from shell.pipeline.sources import read_locally
 
@@ -14,29 +15,22 @@ def plan(
     capability: str,
     value: Result[Json, Refusal],
     settings: Settings,
-    project: str | None = None,
-    *,
-    unwatched_input: bool = False,
+    situation: Situation | None = None,
 ) -> Plan:
-    if isinstance(value, Failure):
-        return Plan(value)
-    if CATALOG[capability].kind == "question":
-        return plan_question(capability, value.unwrap(), settings.jev.model)
+    def plan_for(given: Json) -> Plan:
+        if CATALOG[capability].kind == "question":
+            return plan_question(capability, given, settings.jev.model)
+        from shell.pipeline.paths import survey
 
-    from shell.pipeline.paths import survey
+        around = survey(given, settings, situation or Situation())
+        return plan_guard(capability, given, settings.jev, around)
 
-    around = survey(value.unwrap(), settings, project, unwatched_input=unwatched_input)
-    return plan_guard(capability, value.unwrap(), settings.jev, around)
+    return recover(value.map(plan_for), lambda refusal: Plan(Failure(refusal)))
 
 
 def plan_locally(
-    capability: str,
-    source: object,
-    settings: Settings,
-    project: str | None = None,
-    *,
-    unwatched_input: bool = False,
+    capability: str, source: object, settings: Settings, situation: Situation | None = None
 ) -> Plan:
     """With no grant, nothing here can send it."""
     value = read_locally(source, settings, input_limit(capability))
-    return plan(capability, value, settings, project, unwatched_input=unwatched_input)
+    return plan(capability, value, settings, situation)

@@ -7,7 +7,7 @@ import os
 import platform
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
 
 import msgspec
 from msgspec import Struct
@@ -23,15 +23,14 @@ from core.qualification.trial import Estimate, Pending, Trial, draw_up, estimate
 from core.reasons import Refusal
 from core.results.annotation import WireAnnotation
 from core.settings import Settings
-from shell.api.run import run_call
-from shell.deadline import Cancellation
-from shell.effects import REAL, Address
+from shell.effects import REAL
 from shell.pipeline import planning, sources
-from shell.pipeline.admission import Admission, DriftCheck
-from shell.pipeline.batch import Progress
-from shell.pipeline.observing import Observer
+from shell.pipeline.admission import Admission, Check
+from shell.pipeline.batch import Batch, Progress
+from shell.pipeline.observing import observed
 from shell.pipeline.sending import AuthorizedCall
 from shell.qualification import bundled, files
+from shell.resolver import Address
 
 # OpenSSL reads both in place of its built-in locations.
 _TRUST_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
@@ -50,7 +49,6 @@ class Watchers(Struct, frozen=True, kw_only=True):
     # Told what is about to be sent, before anything is.
     announce: Callable[[Estimate], object]
     progress: Progress | None
-    observer: Observer
 
 
 class Ran(Struct, frozen=True):
@@ -79,17 +77,17 @@ def _trial(
 def run_trial(admission: Admission, order: Order, watchers: Watchers) -> Result[Ran, Refusal]:
     settings = admission.grant.settings
     if order.source is None:
-        trial, drift = bundled_trial(order, settings), admission.drift
+        trial, check = bundled_trial(order, settings), admission.check_current
     else:
-        passage = AuthorizedCall(admission, order.source)
-        cases = passage.content.bind(sources.as_json).bind(parse_cases)
+        call = AuthorizedCall(admission, order.source)
+        cases = call.content.bind(sources.as_json).bind(parse_cases)
         trial = cases.bind(lambda own: _trial(own, "user-supplied", order, settings))
-        drift = passage.drift
+        check = call.check_current
     if isinstance(trial, Failure):
         return trial
     try:
         with files.claiming(order.out) as existing:
-            return _continue(trial.unwrap(), existing, _Sender(admission, drift, watchers), order)
+            return _continue(trial.unwrap(), existing, _Sender(admission, check, watchers), order)
     except OSError as error:
         return invalid(f"The record cannot be written: {files.explain(error)}.")
 
@@ -110,19 +108,16 @@ def _continue(
 
 
 class _Sender:
-    def __init__(self, admission: Admission, drift: DriftCheck, watchers: Watchers) -> None:
+    def __init__(self, admission: Admission, check: Check, watchers: Watchers) -> None:
         self.stopped: Refusal | None = None
         self._admission = admission
-        self._drift = drift
+        self._check = check
         self._watchers = watchers
         self._addresses: list[str] = []
         self._trust_overrides = tuple(filter(os.environ.get, _TRUST_VARIABLES))
-        self._cancellation = Cancellation()
-        self._call = replace(
-            admission.call,
-            effects=replace(admission.call.effects, resolver=self._resolve),
-            cancellation=self._cancellation,
-            batch_drift=drift,
+        watched = replace(admission.call.effects, resolver=self._resolve)
+        self._batch = Batch(
+            replace(admission, call=replace(admission.call, effects=watched)), check
         )
 
     def _resolve(self, host: str, port: int) -> Sequence[Address]:
@@ -140,19 +135,9 @@ class _Sender:
         sitting = self._sitting(concurrency)
         appender.add(sitting)
         self._watchers.announce(estimate(pending))
-        progress = self._watchers.progress or (lambda _finished, _total: None)
-        progress(0, len(pending))
-        with ThreadPoolExecutor(concurrency, "anvil-jev") as threads:
-            try:
-                asked = [threads.submit(self._ask, each.case, appender) for each in pending]
-                for finished, future in enumerate(as_completed(asked), start=1):
-                    if future.result():
-                        progress(finished, len(pending))
-            except BaseException:
-                # On Ctrl-C, nothing more may leave. Calls in flight still record how they ended.
-                self._cancellation.cancel()
-                raise
-        return sitting, [attempt for future in asked if (attempt := future.result())]
+        ask = partial(self._ask, appender)
+        attempts = self._batch.run(ask, pending, concurrency, self._watchers.progress)
+        return sitting, [attempt for attempt in attempts if attempt]
 
     def _sitting(self, concurrency: int) -> Sitting:
         return Sitting(
@@ -165,17 +150,14 @@ class _Sender:
             trust_overrides=self._trust_overrides,
         )
 
-    def _ask(self, case: LabelledCase, appender: files.Appender) -> Attempt | None:
-        if self.stopped or self._cancellation.cancelled:
+    def _ask(self, appender: files.Appender, pending: Pending) -> Attempt | None:
+        match self._batch.check_current():
+            case Failure(refusal):
+                self.stopped = self.stopped or refusal
+        if self.stopped:
             return None
-        if refusal := self._drift():
-            self.stopped = refusal
-            return None
-        intent = replace(self._call.intent, capability=case.capability)
-        # `run_call` never reads the cache, for a guard either.
-        annotation = run_call(
-            replace(self._call, intent=intent), case.input, self._watchers.observer
-        )
+        case, observer = pending.case, self._admission.call.observer
+        annotation = observed(observer, self._batch.ask(case.capability, case.input))
         attempt = Attempt(
             capability=case.capability,
             case=case.id,
@@ -193,6 +175,6 @@ class _Sender:
             appender.add(attempt)
         except OSError:
             # Answers that cannot be kept must not be paid for.
-            self._cancellation.cancel()
+            self._batch.cancel()
             raise
         return attempt

@@ -1,6 +1,5 @@
 """Loads the settings in force, from a mapping, a function or a file. It never raises."""
 
-import marshal
 import os
 from collections.abc import Callable, Mapping
 from functools import lru_cache
@@ -11,8 +10,8 @@ from msgspec.structs import replace
 from returns.result import Result, Success
 
 from core import limits
-from core.reasons import Refusal
-from core.settings import TOP_KEYS, Settings, invalid, parse_anvil_settings, parse_settings
+from core.reasons import Refusal, recover
+from core.settings import Settings, invalid, parse_anvil_settings, parse_settings
 from shell.storage import locations
 from shell.storage.files import read_regular
 
@@ -31,7 +30,7 @@ class Loaded(Struct, frozen=True):
 def load(config: Config) -> Loaded:
     try:
         if isinstance(config, dict):
-            return _load_dict(config)
+            return Loaded(parse_settings(config))
         if isinstance(config, Loaded):
             return config
         if config is None or isinstance(config, (str, os.PathLike)):
@@ -42,8 +41,12 @@ def load(config: Config) -> Loaded:
         return Loaded(invalid("Reading them raised an exception."))
 
 
+def load_leniently(config: Config) -> Settings:
+    """For the guards' local rules: of invalid settings, whatever can still be read."""
+    return recover(load(config).settings, lambda _: salvaged(config))
+
+
 def salvaged(config: Config) -> Settings:
-    """What can still be read of invalid settings, for the guards' local rules."""
     from core.settings.salvage import readable_toml, salvage
 
     try:
@@ -58,20 +61,6 @@ def salvaged(config: Config) -> Settings:
         return replace(salvage(readable_toml(text)), file=path)
     except Exception:
         return Settings()
-
-
-def _load_dict(config: dict[str, Any]) -> Loaded:
-    """Each call loads it three times, and recognising it is quicker than parsing it."""
-    try:
-        frozen = marshal.dumps({key: config[key] for key in TOP_KEYS if key in config})
-    except ValueError:
-        return Loaded(parse_settings(config))
-    return _parse_frozen(frozen)
-
-
-@lru_cache(maxsize=8)
-def _parse_frozen(frozen: bytes) -> Loaded:
-    return Loaded(parse_settings(marshal.loads(frozen)))
 
 
 def path_of(config: "os.PathLike[str] | str | None") -> str:
@@ -94,7 +83,7 @@ def _load_file(path: str) -> Loaded:
     return Loaded(parse_file(path, contents.data), stamp)
 
 
-# Each call loads the file three times, and a resident server makes many calls.
+# Each call loads the file several times, and a resident server makes many calls.
 @lru_cache(maxsize=8)
 def parse_file(path: str, data: bytes) -> Result[Settings, Refusal]:
     try:

@@ -6,13 +6,13 @@ from returns.result import Failure, Result
 
 from core import limits
 from core.gate.key import ApiKey, parse_key
-from core.gate.policy import Grant
+from core.gate.policy import KeyPermission
 from core.reasons import Refusal
-from shell.storage.files import read_regular
+from shell.storage.files import is_open_to_others, read_regular
 
 
-def read_key(grant: Grant) -> Result[ApiKey, Refusal]:
-    jev = grant.settings.jev
+def read_key(permission: KeyPermission) -> Result[ApiKey, Refusal]:
+    jev = permission.settings.jev
     if jev.api_key_file is None:
         return parse_key(os.environ.get(jev.api_key_env, ""), f"the variable {jev.api_key_env}")
     try:
@@ -26,8 +26,3 @@ def read_key(grant: Grant) -> Result[ApiKey, Refusal]:
         detail = "Other users have access to the api_key_file. Run `chmod 600` on it."
         return Failure(Refusal("invalid_credentials", detail))
     return parse_key(contents.data.decode("utf-8-sig", "replace"), "the api_key_file")
-
-
-def is_open_to_others(status: os.stat_result) -> bool:
-    # Windows keeps permissions elsewhere, and reports every file as open.
-    return os.name == "posix" and bool(status.st_mode & 0o077)

@@ -9,12 +9,10 @@ from contextlib import contextmanager, suppress
 
 from filelock import FileLock
 
+from shell.storage.files import make_private_folder
+
 _LOCK_SECONDS = 30
 _WINDOWS_RETRIES = 50
-
-
-def make_private_folder(path: str) -> None:
-    os.makedirs(path, mode=0o700, exist_ok=True)
 
 
 @contextmanager

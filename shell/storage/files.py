@@ -1,8 +1,10 @@
-"""Reads a regular file, up to a limit, without ever blocking on a FIFO or opening a device."""
+"""Reads files without ever blocking on a FIFO or opening a device, and makes private ones."""
 
 import errno
 import os
 import stat
+from contextlib import suppress
+from functools import partial
 
 from msgspec import Struct
 
@@ -65,3 +67,24 @@ def names_of(path: str) -> tuple[str, ...]:
             break
         path = os.path.join(os.path.dirname(path), os.readlink(path))
     return tuple(names)
+
+
+def create_private(path: str, data: bytes = b"") -> None:
+    """Make a new owner-only file, whatever the umask. Raises OSError."""
+    with open(path, "xb", opener=partial(os.open, mode=0o600)) as file:
+        os.chmod(path, 0o600)
+        file.write(data)
+
+
+def make_private_folder(path: str) -> None:
+    """Owner-only, as is each folder above it that is missing. Raises OSError."""
+    if not os.path.isdir(parent := os.path.dirname(path)) and parent != path:
+        make_private_folder(parent)
+    with suppress(FileExistsError):
+        os.mkdir(path, 0o700)
+        os.chmod(path, 0o700)
+
+
+def is_open_to_others(status: os.stat_result) -> bool:
+    # Windows keeps permissions elsewhere, and reports every file as open.
+    return os.name == "posix" and bool(status.st_mode & 0o077)

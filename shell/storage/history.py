@@ -19,14 +19,13 @@ from returns.result import Failure, Result, Success
 
 from core.history.record import Entry, Record
 from shell.storage import locations
-from shell.storage.files import read_regular
+from shell.storage.files import create_private, read_regular
 from shell.storage.store import (
     HURRIED_SECONDS,
     PATIENT_SECONDS,
     Layout,
     Store,
     Trouble,
-    create_private,
 )
 
 MOST_ROWS: Final = 100_000
@@ -117,26 +116,23 @@ def scan(
     capability: str | None = None,
     guards_only: bool = False,
 ) -> Result[int, Trouble]:
-    """Visit the entries, newest first, and say how many rows were too spoilt to read.
+    """Visit the entries, newest first, and say how many rows were too damaged to read.
 
     It reads a page at a time, so memory stays flat and no writer is held up.
     """
     if STORE.beside(_WAITING):
         _write(None, None, PATIENT_SECONDS)
-    spoilt, highest = 0, _LARGEST_ID
+    damaged, highest = 0, _LARGEST_ID
     while count > 0:
         page = _select(highest, min(count, _PAGE_ROWS), capability, guards_only)
-        if isinstance(page, Failure):
-            return page
-        if not (rows := page.unwrap()):
-            break
-        for entry in map(_decode, rows):
-            if entry is None:
-                spoilt += 1
-            else:
-                visit(entry)
+        if not (rows := page.value_or(None)):
+            return Result.do(damaged for _ in page)
+        entries = list(filter(None, map(_decode, rows)))
+        for entry in entries:
+            visit(entry)
+        damaged += len(rows) - len(entries)
         highest, count = rows[-1][0] - 1, count - len(rows)
-    return Success(spoilt)
+    return Success(damaged)
 
 
 def dismiss(number: int) -> Result[Entry | None, Trouble]:

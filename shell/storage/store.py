@@ -22,8 +22,12 @@ from typing import Final, Literal, TypeVar
 from msgspec import Struct
 from returns.result import Failure, Result, Success
 
-from shell.settings.credentials import is_open_to_others
-from shell.storage.files import NotRegularError
+from shell.storage.files import (
+    NotRegularError,
+    create_private,
+    is_open_to_others,
+    make_private_folder,
+)
 
 T = TypeVar("T")
 Work = Callable[[sqlite3.Connection], T]
@@ -130,10 +134,9 @@ class Store:
             return work(connection)
 
         path = self.path
-        done = self._transact(path, change, patience, writing=True)
-        if isinstance(done, Failure) and done.failure().kind == "damaged":
-            return self._transact(path, change, patience, writing=True)
-        return done
+        attempt = partial(self._transact, path, change, patience, writing=True)
+        # A damaged file has been set aside by then.
+        return attempt().lash(lambda why: attempt() if why.kind == "damaged" else Failure(why))
 
     def count(self, table: str) -> Result[int, Trouble]:
         query = f"SELECT count(*) FROM {table} NOT INDEXED"
@@ -233,26 +236,11 @@ class Store:
                 os.unlink(older)
 
 
-def create_private(path: str, data: bytes = b"") -> None:
-    """Make a new owner-only file, whatever the umask. Raises OSError."""
-    with open(path, "xb", opener=partial(os.open, mode=0o600)) as file:
-        os.chmod(path, 0o600)
-        file.write(data)
-
-
-def _create_folder(path: str) -> None:
-    if not os.path.isdir(parent := os.path.dirname(path)) and parent != path:
-        _create_folder(parent)
-    with suppress(FileExistsError):
-        os.mkdir(path, 0o700)
-        os.chmod(path, 0o700)
-
-
 def _prepare(path: str) -> os.stat_result:
     """See that the file exists and is private. SQLite gives the journal the same mode."""
     folder = os.path.dirname(path)
     if not os.path.exists(path):
-        _create_folder(folder)
+        make_private_folder(folder)
         with suppress(FileExistsError):
             create_private(path)
     for each, is_expected in ((folder, stat.S_ISDIR), (path, stat.S_ISREG)):

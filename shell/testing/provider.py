@@ -11,7 +11,7 @@ from core.gate.policy import Grant
 from core.protocol.exchange import Exchange, Reply
 from core.reasons import Reason, Refusal
 from shell.deadline import Deadline
-from shell.effects import Resolver
+from shell.resolver import Resolver
 
 Scripted: TypeAlias = float | str | Mapping[str, Any]
 """A noul's probability, a choice's label, a score's value, or a whole answer as the wire has it."""

@@ -6,7 +6,7 @@ from typing import Generic, NoReturn, ParamSpec, TypeVar
 from returns.result import Result
 
 from core.gate.key import ApiKey, parse_key
-from core.gate.policy import Grant
+from core.gate.policy import KeyPermission
 from core.reasons import Refusal
 from shell.effects import CredentialReader, Effects, Transport
 from shell.testing.provider import ScriptedProvider
@@ -45,7 +45,7 @@ class Spies:
         key: str = "dummy-key-of-a-spy",
         hostile: bool = False,
     ) -> None:
-        def read_key(_: Grant) -> Result[ApiKey, Refusal]:
+        def read_key(_: KeyPermission) -> Result[ApiKey, Refusal]:
             return parse_key(key, "the credential spy")
 
         credentials: CredentialReader = read_key

@@ -10,8 +10,9 @@ from returns.result import Failure
 from core.gate.key import ApiKey
 from core.gate.policy import Grant
 from core.protocol.exchange import Exchange
+from core.reasons import recover
 from shell.deadline import Clock, Deadline
-from shell.effects import Address, Resolver
+from shell.resolver import Address, Resolver
 from shell.transport.dial import dial
 from shell.transport.endpoint import HOST, PORT, encode_request
 from shell.transport.faults import TransportError, explain
@@ -54,10 +55,10 @@ class _Process:
         with self.pool.place(route, deadline):
             connection, reusable = self.pool.take(route) or self._open(route, deadline), False
             try:
-                if refusal := deadline.before_sending():
-                    reusable = True
-                    return Exchange(False, Failure(refusal))
-                exchange, reusable = connection.exchange(request, deadline)
+                exchange, reusable = recover(
+                    deadline.before_sending().map(lambda _: connection.exchange(request, deadline)),
+                    lambda refusal: (Exchange(False, Failure(refusal)), True),
+                )
                 return exchange
             finally:
                 if reusable:

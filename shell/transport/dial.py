@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from typing import Final, cast
 
 from shell.deadline import Deadline
-from shell.effects import Address
+from shell.resolver import Address
 from shell.transport.waiting import shut_on_cancel, time_left
 
 # The delay between attempts that RFC 8305 recommends.

@@ -15,7 +15,7 @@ from typing import Final
 from weakref import WeakValueDictionary
 
 from shell.deadline import Deadline
-from shell.effects import Address, Resolver
+from shell.resolver import Address, Resolver
 from shell.transport.faults import TransportError
 from shell.transport.waiting import Task
 

@@ -37,8 +37,8 @@ def test_running_core_opens_nothing():
 
 
 def test_a_grant_cannot_be_built_by_hand():
-    with pytest.raises(TypeError, match=r"only core\.policy"):
-        Grant("judge", Settings(), object())
+    with pytest.raises(TypeError, match=r"only core\.gate\.policy"):
+        Grant(Settings(), object(), "judge")
 
 
 def test_only_the_policy_makes_a_grant():

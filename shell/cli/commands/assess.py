@@ -15,6 +15,7 @@ from shell.cli.progress import showing_progress
 from shell.pipeline import sources
 from shell.pipeline.observing import HISTORY
 from shell.settings import config_file
+from shell.storage.input_files import read_source
 
 if TYPE_CHECKING:
     from core.prd.assessment import Assessed, Assessment, Selection
@@ -63,7 +64,7 @@ def _preview(arguments: Namespace) -> Outcome:
         return problem_for(configured.failure())
     settings = configured.unwrap()
     model = settings.jev.model
-    content = sources.fetch(arguments.file, partial(sources.read_source, settings=settings))
+    content = sources.fetch(arguments.file, partial(read_source, settings=settings))
     selected = content.bind(partial(select, model=model))
     if isinstance(selected, Failure):
         return Problem("invalid_input", selected.failure().detail)

@@ -34,8 +34,9 @@ def run(arguments: Namespace) -> Outcome:
         path=path,
         configured=config_file.load(path).settings,
         effects=arguments.effects,
-        trial=Call(intent, path, effects=arguments.effects) if arguments.live else None,
-        observer=HISTORY,
+        trial=Call(intent, path, effects=arguments.effects, observer=HISTORY)
+        if arguments.live
+        else None,
     )
     found = doctor.examine(subject)
     healthy = all(diagnosis.state != "fail" for diagnosis in found.values())

@@ -3,14 +3,14 @@
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
-from returns.result import Failure
+from returns.result import Failure, Success
 
 from core.results import notices
 from core.settings import switches
 from shell.cli import options, settings_view
 from shell.cli.outcome import Outcome
 from shell.effects import Effects
-from shell.pipeline.admission import grant_for_key
+from shell.pipeline.admission import permit_key
 from shell.settings import config_file, switching
 
 
@@ -40,6 +40,7 @@ def run(arguments: Namespace) -> Outcome:
 
 def _key_warnings(path: str, effects: Effects) -> list[str]:
     """Looks for the key only if Jev is now on and permitted, and sends nothing."""
-    grant = grant_for_key(path)
-    key = effects.credentials(grant) if grant else None
-    return [notices.hint(key.failure(), None)] if isinstance(key, Failure) else []
+    match permit_key(path).map(effects.credentials):
+        case Success(Failure(refusal)):
+            return [notices.hint(refusal, None)]
+    return []

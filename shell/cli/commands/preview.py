@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from core.results import notices
+from core.results.annotation import masked_summary
 from shell.api.preview import Preview, preview
 from shell.cli import options
 from shell.cli.outcome import Outcome, Report, problem_for
@@ -36,7 +37,7 @@ def show_preview(screen: "Screen", seen: Preview) -> None:
     screen.line(
         ("Nothing was sent. ", "strong"),
         f"{seen.capability} would send {requests}, of {seen.size:,} bytes. ",
-        f"Masked: {notices.masked_summary(seen.masked)}.",
+        f"Masked: {masked_summary(seen.masked)}.",
     )
     for body in seen.bodies:
         screen.line()

@@ -21,12 +21,13 @@ from core.qualification.report import (
 from core.qualification.trial import Estimate, estimate
 from core.reasons import Refusal
 from core.results import notices
+from core.results.annotation import Annotation
 from shell.cli import options
 from shell.cli.main import FORMATTER, add_common_options
 from shell.cli.outcome import EXIT_FLAGGED, Outcome, Problem, Report, problem_for
 from shell.cli.progress import showing_progress
 from shell.cli.screen import Screen
-from shell.pipeline.admission import Call, Rejection, admit
+from shell.pipeline.admission import Call, admit
 from shell.pipeline.observing import HISTORY
 from shell.qualification import files
 from shell.qualification.running import Order, Ran, Watchers, bundled_trial, run_trial
@@ -96,9 +97,9 @@ def _run(arguments: Namespace) -> Outcome:
         concurrency=arguments.concurrency,
     )
     intent = intend(names[0], allow_export=arguments.allow_export, mode="trial")
-    admitted = admit(Call(intent, arguments.config, effects=arguments.effects))
+    admitted = admit(Call(intent, arguments.config, effects=arguments.effects, observer=HISTORY))
     if isinstance(admitted, Failure):
-        return _refused(admitted.failure(), order)
+        return _refused(admitted.failure(), order, arguments.config)
     admission = admitted.unwrap()
 
     def announce(expected: Estimate) -> None:
@@ -107,7 +108,7 @@ def _run(arguments: Namespace) -> Outcome:
         screen.line(("If this is interrupted, the same command resumes it.", "quiet"))
 
     with showing_progress("Asking") as progress:
-        watchers = Watchers(announce=announce, progress=progress, observer=HISTORY)
+        watchers = Watchers(announce=announce, progress=progress)
         ran = run_trial(admission, order, watchers)
     return _problem(ran.failure()) if isinstance(ran, Failure) else _ran(ran.unwrap(), order)
 
@@ -117,19 +118,19 @@ def _problem(refusal: Refusal) -> Problem:
     return Problem("invalid_input", notices.cause(refusal))
 
 
-def _refused(rejection: Rejection, order: Order) -> Outcome:
-    annotation = rejection.annotation
+def _refused(annotation: Annotation, order: Order, config: str | None) -> Outcome:
+    settings = config_file.load(config).settings.value_or(None)
     refusal = annotation.refusal
-    if rejection.settings is None and refusal.reason != "disabled":
+    if settings is None and refusal.reason != "disabled":
         return problem_for(refusal)
     if refusal.reason == "api_permission_required":
         remedy = "Put `llm_allow_api = true` at the top of the file that `anvil-jev status` names."
         return Problem("api_permission_required", f"{notices.cause(refusal)} {remedy}")
     lines = [annotation.hint]
-    if rejection.settings and refusal.reason == "export_permission_required":
+    if settings and refusal.reason == "export_permission_required":
         lines = ["Read the provider's terms, then add --allow-export to send these cases."]
         if order.source is None:
-            trial = bundled_trial(order, rejection.settings)
+            trial = bundled_trial(order, settings)
             if isinstance(trial, Failure):
                 return _problem(trial.failure())
             lines.insert(0, str(estimate(trial.unwrap().cases)))

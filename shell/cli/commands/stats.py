@@ -18,7 +18,7 @@ from core.history.stats import (
     Verdicts,
 )
 from core.reasons import STATUS_OF
-from core.results.notices import masked_summary
+from core.results.annotation import masked_summary
 from shell.cli import history_view
 from shell.cli.outcome import Outcome, Report
 from shell.storage import history

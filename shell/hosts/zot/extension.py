@@ -18,6 +18,7 @@ from msgspec.structs import replace
 from returns.result import Failure
 
 from core.catalog import GUARDS, STANDING
+from core.guards.situation import Situation
 from core.hosts import decisions as rulings
 from core.hosts import zot
 from core.hosts.paths import plain_path
@@ -28,7 +29,6 @@ from core.hosts.zot.frames import Event, HelloAck, Intercept, Shutdown, ToolCall
 from core.hosts.zot.slash import Refused
 from core.install.names import is_server_name
 from core.reasons import Refusal
-from shell.api.check import Situation
 from shell.effects import Effects
 from shell.hosts import judging
 from shell.hosts.checker import BROKEN, Checker, Task, without_judging

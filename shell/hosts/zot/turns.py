@@ -11,6 +11,7 @@ from typing import Final, TypeVar
 from msgspec.structs import replace
 
 from core.guards.settings import InjectionScreenSettings
+from core.guards.situation import Situation
 from core.guards.verdict import Verdict
 from core.hosts import zot
 from core.hosts.zot import Send
@@ -19,7 +20,6 @@ from core.hosts.zot.frames import Event, Transform
 from core.hosts.zot.turns import Origin, Turn
 from core.hosts.zot_scripts import Scripts
 from core.reasons import Refusal
-from shell.api.check import Situation
 from shell.hosts.checker import AT_ONCE, Checker, Task
 from shell.hosts.enabled import load_enabled_guards
 from shell.pipeline.sources import Deferred

@@ -3,11 +3,12 @@
 import math
 
 import pytest
+from returns.pipeline import is_successful
 from returns.result import Failure, Success
 
 from core.gate import freshness, policy
-from core.gate.freshness import Witness
-from core.gate.policy import Grant, Intent, OffSwitch, authorize, intend
+from core.gate.freshness import Snapshot
+from core.gate.policy import Grant, Intent, OffSwitch, authorize, intend, intend_item, permit_key
 from core.reasons import STATUS_OF, Refusal
 from core.settings import parse_settings
 from shell.testing import enabling
@@ -30,14 +31,14 @@ def test_only_an_exact_name_is_a_capability(capability):
 
 @pytest.mark.parametrize("seal", [None, "", object()])
 def test_a_grant_cannot_be_forged(seal):
-    with pytest.raises(TypeError, match="authorize"):
-        Grant("judge", granted().unwrap().settings, seal)
+    with pytest.raises(TypeError, match="only core"):
+        Grant(granted().unwrap().settings, seal, "judge")
 
 
 def test_what_was_authorized_cannot_be_altered():
     grant = granted().unwrap()
-    witness = Witness(grant.settings, None, None)
-    for value, field in ((grant, "capability"), (Intent("judge"), "mode"), (witness, "stamp")):
+    snapshot = Snapshot(grant.settings, None, None)
+    for value, field in ((grant, "capability"), (Intent("judge"), "mode"), (snapshot, "stamp")):
         with pytest.raises(AttributeError, match="immutable"):
             setattr(value, field, None)
 
@@ -92,11 +93,12 @@ def test_a_deadline_that_is_no_number_is_refused(shortened_to):
 
 
 def test_policy_has_drifted_unless_grant_settings_and_stamp_all_stand():
-    witness, changed = Witness(granted().unwrap().settings, (1,), None), Refusal("policy_changed")
-    assert freshness.policy_drift(witness, granted(), (1,)) is None
-    assert freshness.policy_drift(witness, granted(), (2,)) == changed
-    assert freshness.policy_drift(witness, granted(timeout_seconds=1), (1,)) == changed
-    assert freshness.policy_drift(witness, Failure(Refusal("disabled")), (1,)) == changed
+    snapshot = Snapshot(granted().unwrap().settings, (1,), None)
+    changed = Failure(Refusal("policy_changed"))
+    assert freshness.check_unchanged(snapshot, granted(), (1,)) == Success(None)
+    assert freshness.check_unchanged(snapshot, granted(), (2,)) == changed
+    assert freshness.check_unchanged(snapshot, granted(timeout_seconds=1), (1,)) == changed
+    assert freshness.check_unchanged(snapshot, Failure(Refusal("disabled")), (1,)) == changed
 
 
 def test_each_kind_of_drift_has_its_reason():
@@ -104,5 +106,30 @@ def test_each_kind_of_drift_has_its_reason():
     assert freshness.SUPERSEDED.reason == "superseded"
 
 
-def test_a_witness_does_not_show_the_callers_generation():
-    assert repr(Witness(granted().unwrap().settings, None, "private")) == "Witness(...)"
+def test_a_snapshot_does_not_show_the_callers_generation():
+    assert repr(Snapshot(granted().unwrap().settings, None, "private")) == "Snapshot(...)"
+
+
+def test_permission_to_read_the_key_needs_no_consent_and_is_no_grant():
+    on = parse_settings(enabling("judge"))
+    assert not isinstance(permit_key(on, None).unwrap(), Grant)
+    assert permit_key(on, OffSwitch("off", "")).failure().reason == "disabled"
+    unpermitted = parse_settings({**enabling("judge"), "llm_allow_api": False})
+    assert permit_key(unpermitted, None).failure().reason == "api_permission_required"
+
+
+@pytest.mark.parametrize(("mode", "enabled"), [("batch", False), ("trial", True)])
+def test_an_item_has_its_batchs_consent_and_needs_enabling_unless_on_trial(mode, enabled):
+    settings = parse_settings(enabling("judge"))
+    for consent in (True, False):
+        item = intend_item(Intent(None, consent, mode=mode), "prd_review")
+        assert is_successful(authorize(settings, item, None)) == (consent and enabled)
+
+
+def test_only_an_item_that_saw_a_change_ends_its_batch():
+    ended = {reason: freshness.check_item(reason) for reason in STATUS_OF}
+    assert {key: each.failure().reason for key, each in ended.items() if each != Success(None)} == {
+        "disabled": "policy_changed",
+        "policy_changed": "policy_changed",
+        "superseded": "superseded",
+    }

@@ -6,6 +6,7 @@ import pytest
 from core.catalog import GUARDS
 from core.guards.case import Case, guard_named
 from core.guards.decision import decide
+from core.guards.situation import Situation
 from core.guards.verdict import STRICTNESS, Finding
 from core.protocol.answers import Answer
 from core.reasons import STATUS_OF, Refusal
@@ -32,7 +33,7 @@ def failed(reason, detail=""):
 
 def verdict_of(guard, *annotations, case=None, repeats=(), **settings):
     jev = parse_settings({"jev": {guard: {"enforce": True, **settings}}}).unwrap().jev
-    return decide(guard, jev, case or Case(), annotations, *repeats)
+    return decide(guard, jev, case or Case(), annotations, Situation(repeats=sum(repeats)))
 
 
 def test_tool_guard_declares_its_questions_for_a_command_and_for_any_other_call():
@@ -188,7 +189,7 @@ def test_among_many_requests_a_timeout_or_a_rate_limit_asks_too():
     def asking(parts, case, **options):
         jev = JevSettings()
         verdicts = {
-            reason: decide("tool_guard", jev, case, [failed(reason)] * parts, **options)
+            reason: decide("tool_guard", jev, case, [failed(reason)] * parts, Situation(**options))
             for reason in FAILURES
         }
         return {reason for reason, verdict in verdicts.items() if verdict.action == "ask"}

@@ -6,7 +6,7 @@ import pytest
 from returns.result import Success
 
 from core.catalog import GUARDS
-from shell.api.check import Situation
+from core.guards.situation import Situation
 from shell.hosts.checker import Checker, Task
 from shell.hosts.enabled import load_enabled_guards
 from shell.pipeline.sources import Deferred

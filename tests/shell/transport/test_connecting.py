@@ -10,7 +10,7 @@ import trustme
 
 from shell.deadline import Deadline
 from shell.effects import Effects
-from shell.transport.resolver import resolve
+from shell.resolver import resolve
 from tests.support.loopback import LoopbackServer
 from tests.support.standin import HOST, StandIn, authority
 from tests.support.transport_calls import KEY, LONG, SENTINEL, SHORT, ask, at_once, outcome, swap
