@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from typing import Final, Literal, TypeVar, get_args
 
 from msgspec import Struct
-from returns.pipeline import is_successful
 from returns.result import Failure, Result, Success
 
 T = TypeVar("T")
@@ -78,6 +77,11 @@ PASSED: Final[Result[None, Refusal]] = Success(None)
 def require(condition: object, refusal: Refusal) -> Result[None, Refusal]:
     """A check as a step."""
     return PASSED if condition else Failure(refusal)
+
+
+def is_successful(result: Result[object, object]) -> bool:
+    """As in `returns.pipeline`, whose import would cost each process a millisecond or two."""
+    return isinstance(result, Success)
 
 
 def collect(results: Iterable[Result[T, E]]) -> Result[tuple[T, ...], E]:

@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Final
 
-from returns.pipeline import is_successful
-
 from core.parsing import jsondata
 from core.parsing.jsondata import Json
 from core.protocol.exchange import Reply
-from core.reasons import Reason, Refusal
+from core.reasons import Reason, Refusal, is_successful
 
 UNKNOWN_MODEL: Final = Refusal(
     "request_rejected",

@@ -7,14 +7,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
-from returns.pipeline import is_successful
 from returns.result import Result
 
 from core.parsing.jsondata import Json
 from core.parsing.shapes import conform
 from core.protocol.request import Request
 from core.protocol.response import read_answers
-from core.reasons import Refusal
+from core.reasons import Refusal, is_successful
 from core.results.annotation import WireAnnotation
 
 Check = Literal["completed", "input", "rubric", "model", "enabled", "settings", "generation"]

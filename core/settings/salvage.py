@@ -8,10 +8,9 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any, Final
 
-from returns.pipeline import is_successful
-
 from core import limits
 from core.catalog import GUARDS
+from core.reasons import is_successful
 from core.settings import Settings, parse_settings
 
 _MOST_BROKEN_LINES: Final = 32

@@ -1,10 +1,9 @@
 """`verify`: whether an annotation is still current. It reads what it is given, and no key."""
 
-from returns.pipeline import is_successful
 from returns.result import Failure, Result, Success
 
 from core.gate import policy
-from core.reasons import Refusal, recover
+from core.reasons import Refusal, is_successful, recover
 from core.results.annotation import Annotation, WireAnnotation
 from core.results.verification import Check, Verification, compare, parse_saved
 from core.settings import Settings

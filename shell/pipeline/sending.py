@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from msgspec.structs import replace
-from returns.pipeline import is_successful
 from returns.result import Failure, Result
 
 from core.catalog import input_limit
@@ -19,7 +18,7 @@ from core.parsing.jsondata import is_same
 from core.plan import Plan, require_one
 from core.protocol.exchange import Exchange
 from core.protocol.request import Request
-from core.reasons import PASSED, Refusal, recover, require
+from core.reasons import PASSED, Refusal, is_successful, recover, require
 from core.results.annotation import Annotation
 from shell.deadline import Deadline
 from shell.effects import AnswerCache

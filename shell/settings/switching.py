@@ -6,10 +6,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from returns.pipeline import is_successful
 from returns.result import Failure, Result, Success
 
-from core.reasons import Refusal
+from core.reasons import Refusal, is_successful
 from core.settings.switches import Changes, as_disabled
 from shell.settings import config_editor, config_file, overrides
 from shell.settings.config_editor import Decide, Edited, WriteFailure

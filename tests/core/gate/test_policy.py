@@ -3,13 +3,12 @@
 import math
 
 import pytest
-from returns.pipeline import is_successful
 from returns.result import Failure, Success
 
 from core.gate import freshness, policy
 from core.gate.freshness import Snapshot
 from core.gate.policy import Grant, Intent, OffSwitch, authorize, intend, intend_item, permit_key
-from core.reasons import STATUS_OF, Refusal
+from core.reasons import STATUS_OF, Refusal, is_successful
 from core.settings import parse_settings
 from shell.testing import enabling
 
