@@ -12,7 +12,7 @@ from core.hosts import events
 from core.hosts.calls import Write
 from core.hosts.codex import patches
 from core.hosts.decisions import combine
-from core.hosts.host import host_named
+from core.hosts.dialect import dialect_of
 from core.hosts.replies import reply_to
 from tests.support.hooking import CODEX, HOSTS, alarmed, all_captured, configure, decision, hook
 
@@ -65,7 +65,7 @@ def assert_grants_nothing(host, name, reply):
 def test_no_verdicts_make_a_reply_that_grants(case, placed):
     host, event = case[0], events.from_fields(case[1])
     ruling = combine(placed)
-    reply = reply_to(host_named(host), event, ruling)
+    reply = reply_to(dialect_of(host), event, ruling)
     assert_grants_nothing(host, event.hook_event_name, reply)
     assert all(STRICTNESS[ruling.action] >= STRICTNESS[each.action] for each, _ in placed)
     if event.hook_event_name == "PreToolUse" and ruling.action in ("ask", "deny"):

@@ -21,8 +21,8 @@ from core.hosts.calls import (
     prose_input,
     tool_of,
 )
+from core.hosts.dialect import Dialect
 from core.hosts.events import Event
-from core.hosts.host import Host
 from core.hosts.paths import FindSecret, path_in, resolved
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
@@ -46,7 +46,7 @@ class Job(Struct, frozen=True):
 
 
 def before_tool(
-    host: Host,
+    host: Dialect,
     event: Event,
     on: Container[str],
     jev: JevSettings,
@@ -86,7 +86,7 @@ def before_tool(
     return safety + prose
 
 
-def may_select(host: Host, event: Event, tools: Sequence[str]) -> bool:
+def may_select(host: Dialect, event: Event, tools: Sequence[str]) -> bool:
     """Whether `tools` could select a call whose arguments are unknown, and perhaps its name."""
     if not event.tool_name:
         return bool(tools)
@@ -126,7 +126,7 @@ def _prose_input(call: Write | Edit, cwd: str, find_secret: FindSecret) -> Resul
 
 
 def after_tool(
-    host: Host, event: Event, on: Container[str], jev: JevSettings, find_secret: FindSecret
+    host: Dialect, event: Event, on: Container[str], jev: JevSettings, find_secret: FindSecret
 ) -> list[Job]:
     if "injection_screen" not in on:
         return []

@@ -6,8 +6,8 @@ Both hosts run the call after a reply with one key too many or too few, so each 
 from typing import Final
 
 from core.hosts.decisions import HookDecision
+from core.hosts.dialect import Dialect, Reply
 from core.hosts.events import Event
-from core.hosts.host import Host, Reply
 
 _CANNOT_ASK: Final = (
     "The user could not be asked, so it was not run. Do not retry or reword it: tell the user "
@@ -18,7 +18,7 @@ _CANNOT_WITHHOLD: Final = (
 )
 
 
-def reply_to(host: Host, event: Event, ruling: HookDecision) -> Reply:
+def reply_to(host: Dialect, event: Event, ruling: HookDecision) -> Reply:
     """Empty when there is nothing to say, and the host's own flow goes on."""
     name, action, reason = event.hook_event_name, ruling.action, ruling.reason
     reply: Reply = {}

@@ -14,13 +14,14 @@ from core.guards.case import Case
 from core.guards.decision import decide
 from core.guards.paths import PathContext
 from core.hosts import decisions as rulings
-from core.hosts import events, jobs, turns, zot
+from core.hosts import events, jobs, turns
 from core.hosts.codex import asking
-from core.hosts.host import host_named
+from core.hosts.dialect import dialect_of
 from core.hosts.replies import reply_to
 from core.hosts.zot import frames as zot_frames
+from core.hosts.zot import replies as zot
 from core.hosts.zot import turns as zot_turns
-from core.hosts.zot_scripts import Scripts
+from core.hosts.zot.scripts import Scripts
 from core.parsing.jsondata import snapshot
 from core.plan import Plan, plan_guard
 from core.protocol.response import read_answers
@@ -97,7 +98,7 @@ _ZOT_KEYS = {
     "request_transform_response": {"id", "replacements"},
     "submit": {"text"},
 }
-_host = cache(host_named)
+_host = cache(dialect_of)
 
 
 def seeds():

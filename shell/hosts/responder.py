@@ -14,8 +14,8 @@ from core.guards.verdict import Verdict
 from core.hosts import decisions as rulings
 from core.hosts import jobs, wiring
 from core.hosts.decisions import HookDecision
+from core.hosts.dialect import dialect_of
 from core.hosts.events import Event
-from core.hosts.host import host_named
 from core.hosts.jobs import Job
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
@@ -46,7 +46,7 @@ class Responder:
         resident: bool,
         seconds: float = wiring.ANSWER_SECONDS,
     ) -> None:
-        self.host = host_named(host_name)
+        self.host = dialect_of(host_name)
         self._checker = Checker(config, effects, seconds)
         self._project = _PROJECTS[host_name]()
         self._repeats: TurnCounter = MemoryCounter() if resident else StoredCounter("repeats")

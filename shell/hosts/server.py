@@ -26,8 +26,8 @@ from core.catalog import GUARDS
 from core.hosts import events, judge_tool, mcp_calls, wiring
 from core.hosts.codex import asking
 from core.hosts.decisions import HookDecision
+from core.hosts.dialect import Dialect
 from core.hosts.events import Event
-from core.hosts.host import Host
 from core.hosts.replies import reply_to
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
@@ -172,7 +172,7 @@ class Tools:
         return json.dumps(reply) if reply else ""
 
     async def _ask(
-        self, host: Host, event: Event, ruling: HookDecision, session: ServerSession
+        self, host: Dialect, event: Event, ruling: HookDecision, session: ServerSession
     ) -> HookDecision:
         """However this goes wrong, the ruling stays `ask`, which goes to this host as a denial."""
         client = session.client_capabilities

@@ -7,8 +7,8 @@ from typing import Final
 from returns.result import Failure, Result
 
 from core import limits
+from core.hosts.dialect import Dialect
 from core.hosts.events import Event
-from core.hosts.host import Host
 from core.hosts.paths import FindSecret
 from core.hosts.turns import completion_input
 from core.parsing.jsondata import Json
@@ -19,7 +19,7 @@ _BLOCK_BYTES: Final = 256 * limits.KIB
 
 
 def read_completion_input(
-    host: Host, event: Event, find_secret: FindSecret
+    host: Dialect, event: Event, find_secret: FindSecret
 ) -> Result[Json, Refusal]:
     path = event.agent_transcript_path or event.transcript_path
     # Opening a FIFO would block.

@@ -8,7 +8,7 @@ import tomlkit
 
 from core.catalog import GUARDS
 from core.hosts import events, wiring
-from core.hosts.host import host_named
+from core.hosts.dialect import dialect_of
 from core.hosts.replies import reply_to
 from shell.hosts.enabled import load_enabled_guards
 from shell.hosts.responder import Responder
@@ -97,7 +97,7 @@ def resident(host, provider, **options):
     def answer(fields):
         event = events.from_fields(templated(host, fields))
         return reply_to(
-            host_named(host), event, responder.rule(event, load_enabled_guards(None, GUARDS))
+            dialect_of(host), event, responder.rule(event, load_enabled_guards(None, GUARDS))
         )
 
     return answer

@@ -1,123 +1,21 @@
-"""Claude Code. It ignores a replacement that lacks the shape of the tool's own output."""
+"""Claude Code."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Final
-
-from returns.result import Failure, Result, Success
-
-from core.hosts.calls import Command, Edit, Other, Replacement, ToolCall, Write
-from core.hosts.events import Event, decoded
-from core.hosts.host import Host, Reply
-from core.hosts.outputs import text_of
-from core.hosts.paths import FindSecret, plain_path
-from core.parsing.jsondata import Json
-from core.reasons import Refusal
-
-if TYPE_CHECKING:
-    from core.hosts.turns import Turn
-
-_TOOLS: Final = {
-    "Bash": "shell",
-    "PowerShell": "shell",
-    "Monitor": "shell",
-    "Write": "write",
-    "Edit": "edit",
-    "NotebookEdit": "edit",
-    "Read": "read",
-    "WebFetch": "web",
-    "WebSearch": "web",
-}
-_MISSHAPEN: Final = Refusal("invalid_input", "The tool's arguments are not those of Claude Code's.")
-
-
-def _calls(event: Event) -> Result[tuple[ToolCall, ...], Refusal]:
-    call = _call(_TOOLS.get(event.tool_name, event.tool_name), event)
-    return Failure(_MISSHAPEN) if call is None else Success((call,))
-
-
-def _call(tool: str, event: Event) -> ToolCall | None:
-    match tool, event.tool_input:
-        case "shell", {"command": str(command)}:
-            return Command(command)
-        case "shell", {"ws": dict()}:
-            # A monitor that listens to a WebSocket runs no command.
-            return Other(event.tool_name, event.tool_input)
-        case "write", {"file_path": str(path), "content": str(content)}:
-            return Write(path, content)
-        case "edit", {"file_path": str(path), "old_string": str(old), "new_string": str(new)}:
-            return Edit(path, (Replacement(old, new),))
-        case "edit", {"notebook_path": str(path), "edit_mode": "delete"}:
-            return Edit(path, (Replacement("(a whole cell, which is deleted)", ""),))
-        case "edit", {"notebook_path": str(path), "new_source": str(new), **rest}:
-            old = "" if rest.get("edit_mode") == "insert" else "(a whole cell)"
-            return Edit(path, (Replacement(old, new),))
-        case "shell" | "write" | "edit", _:
-            return None
-    return Other(tool, event.tool_input)
-
-
-def _output(event: Event) -> str:
-    if event.hook_event_name == "PostToolUseFailure":
-        return event.error
-    match _TOOLS.get(event.tool_name), decoded(event.tool_response):
-        case "shell", {"isImage": True}:
-            return ""
-        case "shell", {"stdout": stdout, "stderr": stderr, "structuredContent": list(blocks)}:
-            return text_of([stdout, stderr, *blocks])
-        case "shell", {"stdout": str(stdout), "stderr": str(stderr)}:
-            return f"{stdout}\n{stderr}" if stderr else stdout
-        case "read", {"type": "text", "file": {"content": str(content)}}:
-            return content
-        case "read", output:
-            return text_of([output])
-        case "web", {"result": str(result)}:
-            return result
-        case _, output:
-            return text_of(output)
-
-
-def _withhold(event: Event, notice: str) -> Reply | None:
-    output = _in_place_of(event, notice) if event.hook_event_name == "PostToolUse" else None
-    if output is None:
-        return None
-    return {"hookSpecificOutput": {"hookEventName": "PostToolUse", "updatedToolOutput": output}}
-
-
-def _in_place_of(event: Event, notice: str) -> Json:
-    """Built afresh, so that no text of the original rides along in another field."""
-    if event.tool_name.startswith("mcp__"):
-        return [{"type": "text", "text": notice}]
-    match event.tool_name, decoded(event.tool_response):
-        case "Bash" | "PowerShell", _:
-            return {"stdout": notice, "stderr": "", "interrupted": False, "isImage": False}
-        case "Read", _:
-            lines = {"numLines": 1, "startLine": 1, "totalLines": 1}
-            path = plain_path(event.tool_input) or ""
-            return {"type": "text", "file": {"filePath": path, "content": notice, **lines}}
-        case "WebFetch", {"bytes": size, "code": code, "durationMs": duration, "url": url}:
-            figures = {"bytes": size, "code": code, "durationMs": duration}
-            return {**figures, "codeText": "", "result": notice, "url": url}
-        case "WebSearch", {"query": query, "durationSeconds": duration}:
-            return {"query": query, "results": [notice], "durationSeconds": duration}
-    return None
-
-
-def _turn(event: Event, newest_first: Iterable[bytes], find_secret: FindSecret) -> "Turn":
-    from core.hosts.claude_code.transcript import read_turn
-
-    prompt_id = "" if event.agent_transcript_path else event.prompt_id
-    return read_turn(newest_first, prompt_id, event.cwd, find_secret)
-
+from core.hosts.host import Ability, Host, lazy
 
 HOST = Host(
-    tools=_TOOLS,
-    also_called={"Monitor": "Monitor"},
-    asks=True,
-    displays=True,
-    unwatched_input=False,
-    has_standby=True,
-    calls=_calls,
-    output=_output,
-    withhold=_withhold,
-    turn=_turn,
+    title="Claude Code",
+    abilities={
+        "tool_call": Ability("enforces", "Denies, or asks the user."),
+        "reply": Ability(
+            "partly",
+            "Masks known secrets on screen. Jev's finding hides a reply that came in one batch, "
+            "and is a warning for a streamed one.",
+        ),
+        "tool_output": Ability(
+            "partly", "Withholds web, shell, read and MCP output. A failed call gets a warning."
+        ),
+        "added_text": Ability("enforces", "Sends the edit back."),
+        "turn_end": Ability("enforces", "Continues the turn, a subagent's too."),
+    },
+    installer=lazy(f"{__name__}.install", "INSTALLER"),
 )

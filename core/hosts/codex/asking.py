@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from core import limits
 from core.hosts.calls import Command, Edit, Other, ToolCall, Write
 from core.hosts.decisions import HookDecision
+from core.hosts.dialect import Dialect
 from core.hosts.events import Event
-from core.hosts.host import Host
 from core.hosts.outputs import text_of
 from core.parsing.jsondata import Json, with_valid_unicode
 from core.parsing.printable import printable
@@ -29,7 +29,7 @@ FORM: Final[dict[str, Json]] = {
 }
 
 
-def question(host: Host, event: Event, ruling: HookDecision) -> str:
+def question(host: Dialect, event: Event, ruling: HookDecision) -> str:
     """For the user alone, who cannot decide without seeing the call."""
     calls = () if event.fault else host.calls(event).value_or(())
     subject = "; ".join(map(_subject, calls)) or f"{event.tool_name} (its arguments are not shown)"

@@ -9,8 +9,8 @@ from msgspec import UNSET, Struct
 
 from core.hosts import judge_tool
 from core.hosts.calls import Command, Edit, Write
-from core.hosts.zot import Frame, call_in
 from core.hosts.zot.frames import Intercept, PanelKey
+from core.hosts.zot.replies import Frame, call_in
 from core.panel import view
 from core.panel.state import Lift, Panel, Question, Span
 from core.parsing.jsondata import Json, snapshot, with_valid_unicode

@@ -16,9 +16,9 @@ from core.guards.verdict import Verdict
 from core.hosts import turns
 from core.hosts.paths import FindSecret, path_in
 from core.hosts.turns import ToolResult
-from core.hosts.zot import Frame, fields_of, guard_name_of
 from core.hosts.zot.frames import Event, Transform
-from core.hosts.zot_scripts import Scripts, Sources
+from core.hosts.zot.replies import Frame, fields_of, guard_name_of
+from core.hosts.zot.scripts import Scripts, Sources
 from core.parsing import jsondata
 from core.parsing.jsondata import Json
 from core.reasons import Refusal

@@ -8,7 +8,7 @@ import msgspec
 from returns.result import Failure
 
 from core.catalog import CATALOG, GUARDS
-from core.hosts.abilities import ABILITIES
+from core.hosts import HOSTS, abilities_of
 from core.settings import Settings
 from shell.cli import settings_view
 from shell.cli.outcome import Outcome, Report
@@ -28,7 +28,8 @@ def run(arguments: Namespace) -> Outcome:
     if isinstance(configured, Failure):
         return settings_view.invalid_settings(path, configured.failure())
     settings = configured.unwrap()
-    data = {**settings_view.describe(settings), "hosts": msgspec.to_builtins(ABILITIES)}
+    abilities = {host: {guard: abilities_of(guard)[host] for guard in GUARDS} for host in HOSTS}
+    data = {**settings_view.describe(settings), "hosts": msgspec.to_builtins(abilities)}
     return Report(data, lambda screen: _show(screen, path, settings))
 
 
@@ -53,7 +54,7 @@ def _show(screen: "Screen", path: str, settings: Settings) -> None:
     for guard in (name for name in jev.capabilities if name in GUARDS):
         screen.line()
         screen.line("What ", (guard, "strong"), " can do on each host:")
-        by_host = ((host, abilities[guard]) for host, abilities in ABILITIES.items())
+        by_host = abilities_of(guard).items()
         screen.table(([host, each.reach, (each.note, "quiet")] for host, each in by_host), indent=2)
     if others := [name for name in CATALOG if name not in jev.capabilities]:
         screen.line()

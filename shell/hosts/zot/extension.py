@@ -20,12 +20,12 @@ from returns.result import Failure
 from core.catalog import GUARDS, STANDING
 from core.guards.situation import Situation
 from core.hosts import decisions as rulings
-from core.hosts import zot
 from core.hosts.paths import plain_path
 from core.hosts.wiring import SERVER_NAME
-from core.hosts.zot import Frame
 from core.hosts.zot import frames as zot_frames
+from core.hosts.zot import replies as zot
 from core.hosts.zot.frames import Event, HelloAck, Intercept, Shutdown, ToolCall, Transform
+from core.hosts.zot.replies import Frame
 from core.hosts.zot.slash import Refused
 from core.install.names import is_server_name
 from core.reasons import Refusal

@@ -4,10 +4,10 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Final
 
-from core.hosts import zot
-from core.hosts.zot import Frame, Send
+from core.hosts.zot import replies as zot
 from core.hosts.zot import slash as zot_slash
 from core.hosts.zot.frames import Invoked, PanelClose, PanelKey, PanelResize, UserFrame
+from core.hosts.zot.replies import Frame, Send
 from core.hosts.zot.slash import PANEL_ID, SPARE_ROWS, SWITCHES, Refused
 from core.panel import consent, judgments, model, view
 from core.panel.state import Close, Disable, Enable, Lift, Panel, Question

@@ -13,12 +13,12 @@ from msgspec.structs import replace
 from core.guards.settings import InjectionScreenSettings
 from core.guards.situation import Situation
 from core.guards.verdict import Verdict
-from core.hosts import zot
-from core.hosts.zot import Send
+from core.hosts.zot import replies as zot
 from core.hosts.zot import turns as zot_turns
 from core.hosts.zot.frames import Event, Transform
+from core.hosts.zot.replies import Send
+from core.hosts.zot.scripts import Scripts
 from core.hosts.zot.turns import Origin, Turn
-from core.hosts.zot_scripts import Scripts
 from core.reasons import Refusal
 from shell.hosts.checker import AT_ONCE, Checker, Task
 from shell.hosts.enabled import load_enabled_guards

@@ -3,9 +3,8 @@ import json
 import pytest
 
 from core.catalog import GUARDS
-from core.hosts import events, wiring
-from core.hosts.abilities import ABILITIES
-from core.hosts.host import host_named
+from core.hosts import abilities_of, events, wiring
+from core.hosts.dialect import dialect_of
 from tests.support.cli import ROOT
 from tests.support.hooking import CAPTURED, HOSTS, all_captured, templated
 
@@ -17,7 +16,7 @@ def served(host):
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_template_carries_all_that_the_whole_event_would(host):
-    adapter = host_named(host)
+    adapter = dialect_of(host)
     for fields in served(host):
         whole, sent = events.from_fields(fields), events.from_fields(templated(host, fields))
         assert (whole.fault, sent.fault) == (None, None)
@@ -50,5 +49,5 @@ def test_only_the_hook_before_a_tool_may_fail_closed_and_an_ask_ends_before_it()
 def test_the_manual_holds_the_table_of_abilities():
     page = (ROOT / "docs/hosts.md").read_text("utf-8")
     for guard in GUARDS:
-        cells = (f"**{host[guard].reach}.** {host[guard].note}" for host in ABILITIES.values())
+        cells = (f"**{each.reach}.** {each.note}" for each in abilities_of(guard).values())
         assert f"| `{guard}` | {' | '.join(cells)} |" in page

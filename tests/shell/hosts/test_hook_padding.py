@@ -8,7 +8,7 @@ import pytest
 
 from core.catalog import GUARDS
 from core.hosts import events, jobs
-from core.hosts.host import host_named
+from core.hosts.dialect import dialect_of
 from core.hosts.wiring import EVENT_BYTES
 from shell.hosts.enabled import load_enabled_guards
 from shell.hosts.lines import read_line
@@ -61,7 +61,7 @@ def test_paths_outside_the_project_are_judged_first(project):
         events.from_fields(adding(project, "a", "../out", "b")),
     )
     due = jobs.before_tool(
-        host_named(CODEX), event, standing.on, standing.jev, standing.find_secret, project
+        dialect_of(CODEX), event, standing.on, standing.jev, standing.find_secret, project
     )
     assert [job.position for job in due] == [2, 1, 3]
 
