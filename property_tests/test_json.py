@@ -10,7 +10,8 @@ from returns.result import Failure
 from core.parsing import jsondata
 from core.protocol.request import digest_input
 from core.reasons import STATUS_OF
-from tests.support.asking import ask, changed, places
+from tests.support.asking import ask
+from tests.support.json_values import changed, places
 from tests.support.samples import SAMPLES, sample
 
 TEXT = st.text(st.characters(codec="utf-8")) | st.text('[]{}"\\')

@@ -7,7 +7,7 @@ import msgspec
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.asking import changed, places
+from tests.support.json_values import changed, places
 from tests.support.replies import USAGE, document, read, reason_of
 
 NAMES = st.text("abc é/:", min_size=1, max_size=4)

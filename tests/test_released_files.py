@@ -8,7 +8,7 @@ import pytest
 
 from shell.storage import cache, history, locations
 from tests.support.cli import ROOT, cli
-from tests.support.stores import record
+from tests.support.records import record
 
 RELEASED = ROOT / "tests/data/released-0.1.0"
 # As that release listed them, newest first.

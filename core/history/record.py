@@ -54,7 +54,7 @@ class Record(Struct, frozen=True, kw_only=True):
     finished: bool = True
 
 
-class Entry(Struct, frozen=True):
+class HistoryEntry(Struct, frozen=True):
     """A record in the history."""
 
     id: int
@@ -102,7 +102,7 @@ def _record(parts: Sequence[Annotation], decision: Decision | None, at: float) -
     )
 
 
-def describe(entry: Entry) -> str:
+def describe(entry: HistoryEntry) -> str:
     """One line, with no time of day: that needs the reader's time zone."""
     record = entry.record
     facts = [outcome_of(record), traffic_of(record), f"{record.elapsed_ms:,} ms"]
@@ -138,7 +138,7 @@ def traffic_of(record: Record) -> str:
     return "cached" if record.cached else "nothing sent"
 
 
-def notes_on(entry: Entry) -> list[str]:
+def notes_on(entry: HistoryEntry) -> list[str]:
     """Whatever else there is to say: who decided, on what figures, and what was masked."""
     record, decision = entry.record, entry.record.decision
     figures = decision.figures.items() if decision else ()

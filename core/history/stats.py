@@ -7,7 +7,7 @@ from typing import Final, Literal, get_args
 from msgspec import Struct
 
 from core.guards.verdict import Action, Basis
-from core.history.record import Decision, Entry, Record
+from core.history.record import Decision, HistoryEntry, Record
 from core.reasons import STATUS_OF, Reason, Status
 
 # TypeSafe's list price. Output tokens are free.
@@ -17,7 +17,7 @@ DOLLARS_PER_MILLION_INPUT_TOKENS: Final = 0.042
 Route = Literal["sent", "cached", "unsent"]
 
 
-class Share(Struct, frozen=True):
+class Proportion(Struct, frozen=True):
     count: int
     of: int
 
@@ -37,16 +37,16 @@ class Summary(Struct, frozen=True, kw_only=True):
     # Both of these add up to `calls`.
     outcomes: Mapping[Status, int]
     reasons: Mapping[Reason, int]
-    sent: Share
-    cached: Share
+    sent: Proportion
+    cached: Proportion
     # Of the completed calls that are not a guard's, since a guard cannot abstain.
-    abstentions: Share
-    dismissals: Share
+    abstentions: Proportion
+    dismissals: Proportion
     requests: int
     bytes_sent: int
     masked: Mapping[str, int]
     # The sent calls whose usage came back. Tokens and cost are theirs alone.
-    metered: Share
+    metered: Proportion
     input_tokens: int
     output_tokens: int
     estimated_cost_usd: float
@@ -56,10 +56,10 @@ class Summary(Struct, frozen=True, kw_only=True):
 class Verdicts(Struct, frozen=True, kw_only=True):
     """The calls for which a guard, when enforcing, gives one action."""
 
-    calls: Share
+    calls: Proportion
     # The rest were only observed.
-    enforced: Share
-    dismissals: Share
+    enforced: Proportion
+    dismissals: Proportion
     bases: Mapping[Basis, int]
     figures: Mapping[str, Spread]
 
@@ -79,7 +79,7 @@ def spread_of(values: Sequence[float]) -> Spread:
     return Spread(len(ordered), *(ordered[rank - 1] for rank in ranks))
 
 
-class Tally:
+class StatsBuilder:
     """Takes entries one at a time, in any order, and keeps only their numbers."""
 
     def __init__(self) -> None:
@@ -89,7 +89,7 @@ class Tally:
             lambda: defaultdict(_Verdicts)
         )
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: HistoryEntry) -> None:
         record, decision = entry.record, entry.record.decision
         name = record.capability or "unknown"
         self._times.append(record.at)
@@ -162,14 +162,14 @@ class _Calls:
             calls=self.calls,
             outcomes=dict(outcomes.most_common()),
             reasons=dict(self.reasons.most_common()),
-            sent=Share(sent, self.calls),
-            cached=Share(len(self.cached_ms), self.calls),
-            abstentions=Share(self.abstained, self.answered),
-            dismissals=Share(self.dismissed, self.calls),
+            sent=Proportion(sent, self.calls),
+            cached=Proportion(len(self.cached_ms), self.calls),
+            abstentions=Proportion(self.abstained, self.answered),
+            dismissals=Proportion(self.dismissed, self.calls),
             requests=self.requests,
             bytes_sent=self.bytes_sent,
             masked=dict(self.masked),
-            metered=Share(self.metered, sent),
+            metered=Proportion(self.metered, sent),
             input_tokens=self.input_tokens,
             output_tokens=self.output_tokens,
             # A token's price has nine decimal places.
@@ -194,9 +194,9 @@ class _Verdicts:
 
     def summary(self, judged: int) -> Verdicts:
         return Verdicts(
-            calls=Share(self.calls, judged),
-            enforced=Share(self.enforced, self.calls),
-            dismissals=Share(self.dismissed, self.calls),
+            calls=Proportion(self.calls, judged),
+            enforced=Proportion(self.enforced, self.calls),
+            dismissals=Proportion(self.dismissed, self.calls),
             bases=dict(Counter(self.bases).most_common()),
             figures={name: spread_of(values) for name, values in self.figures.items()},
         )

@@ -21,10 +21,10 @@ from property_tests.fuzz.inputs import (
     split,
     words,
 )
-from shell.cli.commands import bridge
+from shell.cli.commands.asking import run_bridge
 from shell.cli.outcome import Problem
 from shell.testing import Spies
-from tests.support.asking import changed, places
+from tests.support.json_values import changed, places
 from tests.support.samples import QUESTION_SAMPLES, SAMPLES
 
 KEY_MARK, KEY = "¶", "the-dummy-key-0"
@@ -57,7 +57,7 @@ def seeds():
 def _outcome(payload, effects):
     real, sys.stdin = sys.stdin, SimpleNamespace(buffer=io.BytesIO(payload))
     try:
-        return bridge.run(Namespace(effects=effects, details=False))
+        return run_bridge(Namespace(effects=effects, details=False))
     finally:
         sys.stdin = real
 

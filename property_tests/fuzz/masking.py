@@ -8,8 +8,8 @@ from core.parsing.jsondata import snapshot
 from core.secrets import Masked, mask_batch, mask_json, mask_text
 from core.secrets.tokens import FORMATS
 from property_tests.fuzz.inputs import TOKEN, TOKEN_BODY, TOKEN_MARK, joined, plain_json, words
-from tests.support.asking import places
 from tests.support.fake_secrets import noise, password, private_key_block
+from tests.support.json_values import places
 
 _COMMAND = "rm -rf ~"
 _BLOCK = private_key_block(1)

@@ -20,7 +20,7 @@ CORPUS = ROOT / ".cache" / "fuzz"
 # The modules that guide each target and are reported on. Tracing more would only slow it down.
 _SUBJECTS = {
     "reply": r"core.(response|jsondata)|shell.transport.reply",
-    "bridge": r"shell.cli.commands.bridge|core.capabilities.*"
+    "bridge": r"shell.cli.commands.asking|core.capabilities.*"
     r"|core.(jsondata|plan|policy|questions|request|settings|shape_errors|shapes)",
     "masking": r"core.secrets.(?!sources).*",
     "hosts": r"core.hosts.(?!abilities|installation|judge_tool|wiring|zot_slash).*",

@@ -1,49 +1,51 @@
 """Finds the command, imports only that one, and prints what it returns."""
 
-import argparse
 import json
 import os
 import sys
+from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
-from functools import partial
 from importlib import import_module
 from typing import Final
 
+from returns.result import Result
+
 from core import __version__
 from core.parsing.printable import printable
+from core.reasons import recover
+from shell.cli.commands import PARSER_STYLE, add_common_options
 from shell.cli.outcome import EXIT_PROBLEM, Problem, Report
 from shell.effects import REAL, Effects
 from shell.pipeline.observing import HISTORY
 
-COMMANDS: Final[Mapping[str, str]] = {
-    "demo": "See the whole path on scripted samples, with no key or network",
-    "status": "Show the settings in force, and what each enabled capability sends",
-    "enable": "Turn capabilities on",
-    "disable": "Turn Jev, or some capabilities, off",
-    "set": "Change one setting",
-    "preview": "Show the exact request for an input, and send nothing",
-    "evaluate": "Ask Jev about one input",
-    "audit": "Ask about up to 16 inputs at once",
-    "assess": "Review the acceptance criteria of a Markdown PRD",
-    "verify": "Say whether a saved annotation is current or historical",
-    "bridge": "Evaluate one JSON envelope from standard input, for other programs",
-    "check": "Judge one input with a guard",
-    "install": "Connect the guards to an agent host",
-    "uninstall": "Disconnect them",
-    "panel": "Adjust the guards, and watch their judgments",
-    "mcp": "Serve the judge tool, and a host's hooks, over MCP",
-    "hook": "Answer one hook event from an agent host",
-    "zot": "Run as a zot extension",
-    "history": "List what was asked and what left this machine",
-    "stats": "Sum up calls, cost and latency",
-    "dismiss": "Mark a result in the history as not useful",
-    "cache": "Clear the guards' answer cache",
-    "doctor": "Check the settings, key, files and installations",
-    "qualify": "Measure the rubrics against labelled cases",
+# For each command: its module in `shell.cli.commands`, and its purpose.
+COMMANDS: Final[Mapping[str, tuple[str, str]]] = {
+    "demo": ("demo", "See the whole path on scripted samples, with no key or network"),
+    "status": ("status", "Show the settings in force, and what each enabled capability sends"),
+    "enable": ("settings", "Turn capabilities on"),
+    "disable": ("settings", "Turn Jev, or some capabilities, off"),
+    "set": ("settings", "Change one setting"),
+    "preview": ("asking", "Show the exact request for an input, and send nothing"),
+    "evaluate": ("asking", "Ask Jev about one input"),
+    "audit": ("batches", "Ask about up to 16 inputs at once"),
+    "assess": ("batches", "Review the acceptance criteria of a Markdown PRD"),
+    "verify": ("asking", "Say whether a saved annotation is current or historical"),
+    "bridge": ("asking", "Evaluate one JSON envelope from standard input, for other programs"),
+    "check": ("asking", "Judge one input with a guard"),
+    "install": ("install", "Connect the guards to an agent host"),
+    "uninstall": ("uninstall", "Disconnect them"),
+    "panel": ("settings", "Adjust the guards, and watch their judgments"),
+    "mcp": ("mcp", "Serve the judge tool, and a host's hooks, over MCP"),
+    "hook": ("hook", "Answer one hook event from an agent host"),
+    "zot": ("zot", "Run as a zot extension"),
+    "history": ("stores", "List what was asked and what left this machine"),
+    "stats": ("stats", "Sum up calls, cost and latency"),
+    "dismiss": ("stores", "Mark a result in the history as not useful"),
+    "cache": ("stores", "Clear the guards' answer cache"),
+    "doctor": ("doctor", "Check the settings, key, files and installations"),
+    "qualify": ("qualify", "Measure the rubrics against labelled cases"),
 }
 _EXIT_INTERRUPTED = 130
-# With a fixed width, argparse does not import shutil and three compression libraries.
-FORMATTER: Final = partial(argparse.RawDescriptionHelpFormatter, width=79)
 
 
 def main(argv: Sequence[str], effects: Effects | None = None) -> int:
@@ -61,14 +63,18 @@ def main(argv: Sequence[str], effects: Effects | None = None) -> int:
             return hook.serve(words, effects)
         if name is None:
             return _explain_usage(words)
-        command = import_module(f"shell.cli.commands.{name}")
-        parser = _parser(f"anvil-jev {name}", COMMANDS[name] + ".")
+        home, purpose = COMMANDS[name]
+        module = import_module(f"shell.cli.commands.{home}")
+        suffix = "" if home == name else f"_{name}"
+        parser = ArgumentParser(f"anvil-jev {name}", description=f"{purpose}.", **PARSER_STYLE)
         add_common_options(parser)
-        command.configure(parser)
-        arguments = parser.parse_args(words, argparse.Namespace(effects=effects))
+        getattr(module, f"configure{suffix}")(parser)
+        arguments = parser.parse_args(words, Namespace(effects=effects))
         action = getattr(arguments, "action", None)
         title = " ".join(filter(None, ("jev", name, action)))
-        outcome = command.run(arguments)
+        outcome = getattr(module, f"run{suffix}")(arguments)
+        if isinstance(outcome, Result):
+            outcome = recover(outcome, lambda problem: problem)
         if notice := HISTORY.take_notice():
             print(f"warning: {printable(notice)}", file=sys.stderr)
         if isinstance(outcome, int):
@@ -83,13 +89,6 @@ def main(argv: Sequence[str], effects: Effects | None = None) -> int:
     return exit_code
 
 
-def add_common_options(parser: argparse.ArgumentParser, *, nested: bool = False) -> None:
-    """A `nested` parser leaves alone what was given before its own word."""
-    config, as_json = (argparse.SUPPRESS,) * 2 if nested else (None, False)
-    parser.add_argument("--config", metavar="FILE", default=config, help="the settings file to use")
-    parser.add_argument("--json", action="store_true", default=as_json, help="print one JSON line")
-
-
 def _take_command(words: list[str]) -> str | None:
     """Remove the command's name from `words`. Options may stand on either side of it."""
     for index, word in enumerate(words):
@@ -98,23 +97,14 @@ def _take_command(words: list[str]) -> str | None:
     return None
 
 
-def _parser(program: str, description: str, epilog: str | None = None) -> argparse.ArgumentParser:
-    # No abbreviations: `--allow` must not be taken for consent.
-    return argparse.ArgumentParser(
-        program,
-        description=description,
-        epilog=epilog,
-        formatter_class=FORMATTER,
-        allow_abbrev=False,
-    )
-
-
 def _explain_usage(words: list[str]) -> int:
-    listing = "\n".join(f"  {name:<11}{purpose}" for name, purpose in COMMANDS.items())
-    parser = _parser(
+    listing = "\n".join(f"  {name:<11}{purpose}" for name, (_, purpose) in COMMANDS.items())
+    parser = ArgumentParser(
         "anvil-jev",
-        "Ask TypeSafe's Jev typed questions.\nOff by default: nothing is sent without consent.",
-        f"commands:\n{listing}\n\nStart with `anvil-jev demo`. Each command takes --help.",
+        description="Ask TypeSafe's Jev typed questions.\n"
+        "Off by default: nothing is sent without consent.",
+        epilog=f"commands:\n{listing}\n\nStart with `anvil-jev demo`. Each command takes --help.",
+        **PARSER_STYLE,
     )
     parser.add_argument("command", metavar="COMMAND", nargs="?", help="one of those below")
     parser.add_argument("--version", action="version", version=f"anvil-jev {__version__}")
@@ -130,19 +120,19 @@ def _explain_usage(words: list[str]) -> int:
 
 
 def _print(outcome: Report | Problem, command: str, *, as_json: bool) -> None:
-    failed = isinstance(outcome, Problem)
     if as_json:
-        body: dict[str, object]
-        if isinstance(outcome, Problem):
-            body = {"error": {"code": outcome.code, "message": outcome.message}}
+        body: dict[str, object] = {"ok": isinstance(outcome, Report), "command": command}
+        if isinstance(outcome, Report):
+            body["data"] = outcome.data
         else:
-            body = {"data": outcome.data}
+            body["error"] = {"code": outcome.code, "message": outcome.message}
         # ASCII only, so that no character of a label can break the line or reach a terminal raw.
-        print(json.dumps({"ok": not failed, "command": command, **body}), flush=True)
-    else:
-        from shell.cli.screen import Screen
+        print(json.dumps(body), flush=True)
+        return
 
-        if isinstance(outcome, Problem):
-            Screen(sys.stderr).line(("error: ", "bad"), outcome.message)
-        else:
-            outcome.show(Screen(sys.stdout))
+    from shell.cli.screen import Screen
+
+    if isinstance(outcome, Report):
+        outcome.show(Screen(sys.stdout))
+    else:
+        Screen(sys.stderr).line(("error: ", "bad"), outcome.message)

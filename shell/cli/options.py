@@ -1,9 +1,11 @@
 """The options that several commands share, and what they stand for."""
 
 import os
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from core.catalog import CATALOG
+from shell.pipeline.observing import HISTORY
 from shell.pipeline.sources import StandardInput
 
 CAPABILITY_HELP = "one of " + ", ".join(CATALOG)
@@ -39,3 +41,14 @@ def add_consent(parser: ArgumentParser) -> None:
 
 def add_details(parser: ArgumentParser) -> None:
     parser.add_argument("--details", action="store_true", help="show the full disclosure")
+
+
+def call_options(arguments: Namespace) -> dict[str, Any]:
+    """The keywords for a call to the library, from a command that has `add_consent`."""
+    return {
+        "config": arguments.config,
+        "allow_export": arguments.allow_export,
+        "disabled": arguments.no_jev,
+        "effects": arguments.effects,
+        "observer": HISTORY,
+    }

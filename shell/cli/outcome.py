@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Final, Literal, TypeAlias
 
 from msgspec import Struct
+from returns.result import Result
 
 from core.reasons import Reason, Refusal
 
@@ -46,8 +47,15 @@ class Problem(Struct, frozen=True):
 Outcome: TypeAlias = Report | Problem | int
 """An int is the exit code of a command that speaks a protocol of its own."""
 
+Reported: TypeAlias = Result[Report, Problem]
+"""What a command returns when it is a chain of steps."""
+
 
 def problem_for(refusal: Refusal, capability: str | None = None) -> Problem:
     from core.results.notices import hint
 
     return Problem(_CODES.get(refusal.reason, "invalid_input"), hint(refusal, capability))
+
+
+def invalid_input(refusal: Refusal) -> Problem:
+    return Problem("invalid_input", refusal.detail)

@@ -84,7 +84,7 @@ def _rows(screen: "Screen", name: str, answer: Answer, details: bool) -> Iterato
 
 
 def _show_reading(screen: "Screen", reading: Reading) -> None:
-    screen.line(("Abstained. " * reading.abstained, "strong"), reading.summary, indent=2)
+    screen.line(("Abstained. " if reading.abstained else "", "strong"), reading.summary, indent=2)
     if reading.next_check:
         screen.line(("Check this next: ", "strong"), reading.next_check, indent=2)
     if reading.ranking:

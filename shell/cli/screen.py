@@ -90,7 +90,8 @@ class Screen:
     def bar(self, share: float, *, with_percentage: bool = True) -> str:
         full, empty = "#." if self._console.options.ascii_only else "█░"
         filled = round(share * _BAR_CELLS)
-        return full * filled + empty * (_BAR_CELLS - filled) + f" {share:4.0%}" * with_percentage
+        cells = (full * filled).ljust(_BAR_CELLS, empty)
+        return f"{cells} {share:4.0%}" if with_percentage else cells
 
     def _print(self, drawing: Text | Table, indent: int) -> None:
         padded = Padding(drawing, (0, 0, 0, indent), expand=False)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import Final
 
 from shell.doctor import gates, hosts, network, storage
-from shell.doctor.diagnosis import Diagnosis, Subject
+from shell.doctor.diagnosis import Diagnosis, Setup
 
-Check = Callable[[Subject], Diagnosis]
+Check = Callable[[Setup], Diagnosis]
 
 CHECKS: Final[Mapping[str, Check]] = {
     "settings": gates.settings_file,
@@ -23,5 +23,5 @@ CHECKS: Final[Mapping[str, Check]] = {
 }
 
 
-def examine(subject: Subject) -> dict[str, Diagnosis]:
-    return {name: check(subject) for name, check in CHECKS.items()}
+def examine(setup: Setup) -> dict[str, Diagnosis]:
+    return {name: check(setup) for name, check in CHECKS.items()}

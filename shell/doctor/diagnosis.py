@@ -22,7 +22,7 @@ class Diagnosis(Struct, frozen=True):
     fix: str = ""
 
 
-class Subject(Struct, frozen=True, kw_only=True):
+class Setup(Struct, frozen=True, kw_only=True):
     """The installation under examination. `path` is the settings file in force."""
 
     path: str

@@ -1,11 +1,11 @@
 """The doctor's check of the installations. Not being installed is a choice, and no failure."""
 
 from core.install.wanted import TITLES
-from shell.doctor.diagnosis import Diagnosis, Subject
+from shell.doctor.diagnosis import Diagnosis, Setup
 from shell.install.inspection import installations
 
 
-def agent_hosts(_: Subject) -> Diagnosis:
+def agent_hosts(_: Setup) -> Diagnosis:
     found = installations()
     titles = ", ".join(TITLES[each.host] for each in found if each.installed)
     finding = f"Installed for {titles}." if titles else "No installation was found."

@@ -4,13 +4,13 @@ import os
 import ssl
 from collections.abc import Mapping
 
-from returns.result import Failure
+from returns.pipeline import is_successful
 
 from core.reasons import Reason
 from core.results import notices
 from core.settings import parse_settings
 from shell.api.run import run_call
-from shell.doctor.diagnosis import NEEDS_SETTINGS, Diagnosis, Subject
+from shell.doctor.diagnosis import NEEDS_SETTINGS, Diagnosis, Setup
 
 TRIAL_CAPABILITY = "evidence_triage"
 _TRIAL_INPUT = {"claim": "The lamp is on.", "observation": "The lamp is giving light."}
@@ -30,7 +30,7 @@ _FIXES: Mapping[Reason, str] = {
 }
 
 
-def ca_store(_: Subject) -> Diagnosis:
+def ca_store(_: Setup) -> Diagnosis:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if bundle := os.environ.get("SSL_CERT_FILE"):
         origin, fix = f"SSL_CERT_FILE={bundle}", "Point it at a PEM file of CAs, or unset it."
@@ -53,17 +53,17 @@ def ca_store(_: Subject) -> Diagnosis:
     return Diagnosis("fail", f"There are no certificates in {origin}.", fix)
 
 
-def proxy(subject: Subject) -> Diagnosis:
-    if subject.settings is None:
+def proxy(setup: Setup) -> Diagnosis:
+    if setup.settings is None:
         return NEEDS_SETTINGS
-    used = subject.settings.jev.proxy
+    used = setup.settings.jev.proxy
     route = f"Calls go through {used}." if used else "Calls go directly to the provider."
     name = next(filter(os.environ.get, _PROXY_VARIABLES), None)
     if name is None or os.environ[name].rstrip("/") == (used or "").rstrip("/"):
         return Diagnosis("ok", route)
     # A value is shown only if it would be a valid setting, which leaves no room for a password.
     address, caveat = os.environ[name], ""
-    if isinstance(parse_settings({"jev": {"proxy": address}}), Failure):
+    if not is_successful(parse_settings({"jev": {"proxy": address}})):
         address, caveat = "http://HOST:PORT", " It takes no user name or password."
     return Diagnosis(
         "warn",
@@ -72,10 +72,10 @@ def proxy(subject: Subject) -> Diagnosis:
     )
 
 
-def live_call(subject: Subject) -> Diagnosis:
-    if subject.trial is None:
+def live_call(setup: Setup) -> Diagnosis:
+    if setup.trial is None:
         return Diagnosis("skip", "Nothing was sent. `--live --allow-export` makes one call.")
-    annotation = run_call(subject.trial, _TRIAL_INPUT)
+    annotation = run_call(setup.trial, _TRIAL_INPUT)
     sent = f"{annotation.bytes_sent:,} bytes of synthetic text were sent."
     if annotation.used:
         return Diagnosis(

@@ -4,6 +4,7 @@ Each edit is worked out from the file as it is then, never from what the panel l
 """
 
 import time
+from collections.abc import Sequence
 from functools import partial
 
 from msgspec.structs import replace
@@ -22,7 +23,7 @@ from core.panel.state import (
     Span,
     Tone,
 )
-from core.reasons import Refusal
+from core.reasons import Refusal, recover
 from core.results import notices
 from core.settings import Settings
 from shell.effects import Effects
@@ -30,6 +31,7 @@ from shell.pipeline.admission import permit_key
 from shell.settings import config_editor, config_file, overrides, switching
 from shell.settings.config_editor import WriteFailure
 from shell.storage import cache, history
+from shell.storage.store import StoreFailure
 
 _VARIABLE_IS_FIXED = (
     "A running program cannot see a variable change: restart it, or use "
@@ -48,10 +50,9 @@ class PanelCommands:
         if override == overrides.USER and self._for_user:
             # The panel's own main switch lifts this one.
             configured, override = configured.map(_switched_off), None
+        settings: Result[Settings | Refusal, Refusal] = configured
         return Facts(
-            settings=configured.failure()
-            if isinstance(configured, Failure)
-            else configured.unwrap(),
+            settings=recover(settings, lambda refusal: refusal),
             file=self._path,
             read_only=config_file.is_anvils(self._path),
             override=override.name if override else None,
@@ -71,9 +72,7 @@ class PanelCommands:
             case Enable(names):
                 decide = partial(consent.changes, command)
                 edited = switching.turn_on(self._path, decide, for_user=self._for_user)
-                note = _reported(edited, f"Turned on: {', '.join(names)}.")
-                key, tone = note if isinstance(edited, Failure) else self._key_state()
-                return (f"Turned on. {key}", "caution") if tone == "caution" else note
+                return recover(edited.map(lambda _: self._turned_on(names)), _not_saved)
             case Disable(names):
                 scope = "" if self._for_user else " under these settings"
                 done = (
@@ -92,21 +91,32 @@ class PanelCommands:
             case ReloadKey():
                 return self._key_state()
             case ClearCache():
-                cleared = cache.clear()
-                if isinstance(cleared, Failure):
-                    return f"The cache was not cleared. {cleared.failure().finding}", "bad"
-                return f"The cache is empty. Answers removed: {cleared.unwrap()}.", "good"
+                return _clear_cache()
+
+    def _turned_on(self, names: Sequence[str]) -> Span:
+        key, tone = self._key_state()
+        if tone == "caution":
+            return f"Turned on. {key}", tone
+        return f"Turned on: {', '.join(names)}.", "good"
 
     def _key_state(self) -> Span:
         grant = permit_key(self._path).value_or(None)
         if grant is None:
             return "The key is read only while Jev is on and API calls are permitted.", "plain"
-        key, in_file = self._effects.credentials(grant), grant.settings.jev.api_key_file
-        if not isinstance(key, Failure):
-            remark = "It is read again on every call." if in_file else _VARIABLE_IS_FIXED
-            return f"A key is there, not yet tried. {remark}", "good"
-        remedy = notices.remedy(key.failure(), None) if in_file else _VARIABLE_IS_FIXED
-        return f"{notices.cause(key.failure())} {remedy}", "caution"
+        in_file = grant.settings.jev.api_key_file
+        match self._effects.credentials(grant):
+            case Failure(refusal):
+                remedy = notices.remedy(refusal, None) if in_file else _VARIABLE_IS_FIXED
+                return f"{notices.cause(refusal)} {remedy}", "caution"
+        remark = "It is read again on every call." if in_file else _VARIABLE_IS_FIXED
+        return f"A key is there, not yet tried. {remark}", "good"
+
+
+def _clear_cache() -> Span:
+    note: Result[Span, StoreFailure] = Result.do(
+        (f"The cache is empty. Answers removed: {removed}.", "good") for removed in cache.clear()
+    )
+    return recover(note, lambda why: (f"The cache was not cleared. {why.finding}", "bad"))
 
 
 def _switched_off(settings: Settings) -> Settings:
@@ -128,12 +138,10 @@ def _reinstall_advice() -> str:
 def _reported(
     edited: Result[object, Refusal | WriteFailure], done: str, tone: Tone = "good"
 ) -> Span:
-    if not isinstance(edited, Failure):
-        return done, tone
-    failure = edited.failure()
-    if isinstance(failure, WriteFailure) and failure.whole:
+    return recover(edited.map(lambda _: (done, tone)), _not_saved)
+
+
+def _not_saved(failure: Refusal | WriteFailure) -> Span:
+    if isinstance(failure, WriteFailure):
         return failure.detail, "bad"
-    why = (
-        failure.detail or notices.cause(failure) if isinstance(failure, Refusal) else failure.detail
-    )
-    return f"The settings file was not changed. {why}", "bad"
+    return f"The settings file was not changed. {failure.detail or notices.cause(failure)}", "bad"

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from core.guards.verdict import Verdict
     from core.history.record import Record
     from core.protocol.request import Request
-    from shell.storage.store import Trouble
+    from shell.storage.store import StoreFailure
 
 Observer: TypeAlias = Callable[["Record"], object]
 
@@ -22,7 +22,7 @@ class _History:
     """The one observer that also hears of a request before it leaves, so that no crash loses it."""
 
     def __init__(self) -> None:
-        self._trouble: Trouble | None = None
+        self._trouble: StoreFailure | None = None
         self._has_told = False
 
     def __call__(self, record: "Record", call_id: str | None = None) -> None:

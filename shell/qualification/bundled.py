@@ -7,12 +7,12 @@ from hashlib import sha256
 from importlib.resources import files
 from typing import Final
 
-from returns.result import Failure, Result, Success
+from returns.result import Result, Success
 
 from core.parsing.jsondata import Json, parse_file
 from core.protocol.request import digest_input
 from core.qualification.cases import LabelledCase, invalid, parse_cases
-from core.reasons import Refusal
+from core.reasons import Refusal, collect
 
 # Of the parsed JSON, so that a checkout's line ends do not matter.
 DIGESTS: Final[Mapping[str, str]] = {
@@ -35,13 +35,10 @@ DIGESTS: Final[Mapping[str, str]] = {
 
 
 def load(capabilities: Sequence[str]) -> Result[Sequence[LabelledCase], Refusal]:
-    cases: list[LabelledCase] = []
-    for name in dict.fromkeys(capabilities):
-        thawed = thaw(name, (files(__package__) / "cases" / f"{name}.json").read_bytes())
-        if isinstance(thawed, Failure):
-            return thawed
-        cases += thawed.unwrap()
-    return Success(cases)
+    folder = files(__package__) / "cases"
+    names = dict.fromkeys(capabilities)
+    loaded = collect(thaw(name, (folder / f"{name}.json").read_bytes()) for name in names)
+    return loaded.map(lambda groups: [case for group in groups for case in group])
 
 
 def thaw(capability: str, data: bytes) -> Result[tuple[LabelledCase, ...], Refusal]:

@@ -35,8 +35,11 @@ from shell.resolver import Address
 # OpenSSL reads both in place of its built-in locations.
 _TRUST_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
 
+# Told what is about to be sent, before anything is.
+Announce = Callable[[Estimate], object]
 
-class Order(Struct, frozen=True, kw_only=True):
+
+class RunOptions(Struct, frozen=True, kw_only=True):
     capabilities: Sequence[str]
     split: Split
     # The user's own cases, as any source. None means the bundled ones.
@@ -45,74 +48,76 @@ class Order(Struct, frozen=True, kw_only=True):
     concurrency: int
 
 
-class Watchers(Struct, frozen=True, kw_only=True):
-    # Told what is about to be sent, before anything is.
-    announce: Callable[[Estimate], object]
-    progress: Progress | None
-
-
-class Ran(Struct, frozen=True):
+class RunResult(Struct, frozen=True):
     record: RunRecord
     estimate: Estimate
     # Why the run ended early, if it did.
     stopped: Refusal | None = None
 
 
-def bundled_trial(order: Order, settings: Settings) -> Result[Trial, Refusal]:
+def bundled_trial(wanted: RunOptions, settings: Settings) -> Result[Trial, Refusal]:
     """Needs no grant: it reads only the package's own files, and sends nothing."""
-    cases = bundled.load(order.capabilities)
-    return cases.bind(lambda own: _trial(own, "model-labelled", order, settings))
+    cases = bundled.load(wanted.capabilities)
+    return cases.bind(lambda own: _trial(own, "model-labelled", wanted, settings))
 
 
 def _trial(
-    cases: Sequence[LabelledCase], labels: Labeller, order: Order, settings: Settings
+    cases: Sequence[LabelledCase], labels: Labeller, wanted: RunOptions, settings: Settings
 ) -> Result[Trial, Refusal]:
     def plan(case: LabelledCase) -> Plan:
         return planning.plan(case.capability, Success(case.input), settings)
 
-    selected = select(cases, order.capabilities, order.split)
-    return selected.bind(lambda each: draw_up(each, order.split, labels, settings.jev, plan))
+    selected = select(cases, wanted.capabilities, wanted.split)
+    return selected.bind(lambda each: draw_up(each, wanted.split, labels, settings.jev, plan))
 
 
-def run_trial(admission: Admission, order: Order, watchers: Watchers) -> Result[Ran, Refusal]:
+def run_trial(
+    admission: Admission, wanted: RunOptions, announce: Announce, progress: Progress | None
+) -> Result[RunResult, Refusal]:
     settings = admission.grant.settings
-    if order.source is None:
-        trial, check = bundled_trial(order, settings), admission.check_current
+    if wanted.source is None:
+        trial, check = bundled_trial(wanted, settings), admission.check_current
     else:
-        call = AuthorizedCall(admission, order.source)
+        call = AuthorizedCall(admission, wanted.source)
         cases = call.content.bind(sources.as_json).bind(parse_cases)
-        trial = cases.bind(lambda own: _trial(own, "user-supplied", order, settings))
+        trial = cases.bind(lambda own: _trial(own, "user-supplied", wanted, settings))
         check = call.check_current
-    if isinstance(trial, Failure):
-        return trial
+    return trial.bind(
+        lambda each: _resume(each, _Sender(admission, check, announce, progress), wanted)
+    )
+
+
+def _resume(trial: Trial, sender: "_Sender", wanted: RunOptions) -> Result[RunResult, Refusal]:
     try:
-        with files.claiming(order.out) as existing:
-            return _continue(trial.unwrap(), existing, _Sender(admission, check, watchers), order)
+        with files.claiming(wanted.out) as existing:
+            return Result.do(
+                _send_the_rest(trial, record, opening, sender, wanted)
+                for record, opening in resume(existing, trial.manifest)
+            )
     except OSError as error:
         return invalid(f"The record cannot be written: {files.explain(error)}.")
 
 
-def _continue(
-    trial: Trial, existing: bytes, sender: "_Sender", order: Order
-) -> Result[Ran, Refusal]:
-    resumed = resume(existing, trial.manifest)
-    if isinstance(resumed, Failure):
-        return resumed
-    record, opening = resumed.unwrap()
+def _send_the_rest(
+    trial: Trial, record: RunRecord, opening: bytes, sender: "_Sender", wanted: RunOptions
+) -> RunResult:
     pending = trial.without({key for key, attempt in record.outcomes().items() if attempt.final})
     if pending:
-        with files.appending(order.out, opening) as appender:
-            sitting = sender.send_all(pending, order.concurrency, appender)
+        with files.appending(wanted.out, opening) as appender:
+            sitting = sender.send_all(pending, wanted.concurrency, appender)
         record = replace(record, sittings=(*record.sittings, sitting))
-    return Success(Ran(record, estimate(pending), sender.stopped))
+    return RunResult(record, estimate(pending), sender.stopped)
 
 
 class _Sender:
-    def __init__(self, admission: Admission, check: Check, watchers: Watchers) -> None:
+    def __init__(
+        self, admission: Admission, check: Check, announce: Announce, progress: Progress | None
+    ) -> None:
         self.stopped: Refusal | None = None
         self._admission = admission
         self._check = check
-        self._watchers = watchers
+        self._announce = announce
+        self._progress = progress
         self._addresses: list[str] = []
         self._trust_overrides = tuple(filter(os.environ.get, _TRUST_VARIABLES))
         watched = replace(admission.call.effects, resolver=self._resolve)
@@ -134,9 +139,9 @@ class _Sender:
     ) -> tuple[Sitting, list[Attempt]]:
         sitting = self._sitting(concurrency)
         appender.add(sitting)
-        self._watchers.announce(estimate(pending))
+        self._announce(estimate(pending))
         ask = partial(self._ask, appender)
-        attempts = self._batch.run(ask, pending, concurrency, self._watchers.progress)
+        attempts = self._batch.run(ask, pending, concurrency, self._progress)
         return sitting, [attempt for attempt in attempts if attempt]
 
     def _sitting(self, concurrency: int) -> Sitting:

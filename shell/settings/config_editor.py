@@ -10,6 +10,7 @@ import re
 import tomllib
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeAlias
 
 import tomlkit
@@ -27,9 +28,9 @@ from shell.storage.files import read_regular
 
 
 class WriteFailure(Struct, frozen=True):
+    """`detail` is the whole message: what was not changed, and why."""
+
     detail: str
-    # Whether `detail` says it all, and is not about the settings file.
-    whole: bool = False
 
 
 Edited: TypeAlias = Result[None, Refusal | WriteFailure]
@@ -54,7 +55,7 @@ def assign(path: str, key: str, text: str) -> Edited:
 def edit(path: str, decide: Decide, *, off_switch: bool = False) -> Edited:
     """Apply the changes that `decide` makes of the file's values."""
     if config_file.is_anvils(path):
-        return Failure(WriteFailure("It is Anvil's own. Use `anvil jev enable` and `disable`."))
+        return _unchanged(path, "It is Anvil's own. Use `anvil jev enable` and `disable`.")
     if not os.path.exists(path):
         # With nothing to write, not even a folder or a lock is made.
         changes = decide({})
@@ -64,15 +65,21 @@ def edit(path: str, decide: Decide, *, off_switch: bool = False) -> Edited:
         with atomic.locked(path):
             before = _read(path)
             after = _rewrite(path, before, decide, off_switch)
-            if isinstance(after, Failure):
-                return after
-            if _read(path) != before:
-                return Failure(WriteFailure("Another program changed it meanwhile. Try again."))
-            # Writing even the same bytes stops a trial, which runs while Jev is off.
-            if off_switch or after.unwrap() != before:
-                atomic.replace_file(path, after.unwrap())
+            return after.bind(lambda data: _save(path, before, data, off_switch))
     except OSError as error:
-        return Failure(WriteFailure(f"{error.strerror or 'Another command holds its lock'}."))
+        return _unchanged(path, f"{error.strerror or 'Another command holds its lock'}.")
+
+
+def _unchanged(path: str, why: str) -> Failure[WriteFailure]:
+    return Failure(WriteFailure(f"{path} was not changed. {why}"))
+
+
+def _save(path: str, before: bytes, after: bytes, off_switch: bool) -> Edited:
+    if _read(path) != before:
+        return _unchanged(path, "Another program changed it meanwhile. Try again.")
+    # Writing even the same bytes stops a trial, which runs while Jev is off.
+    if off_switch or after != before:
+        atomic.replace_file(path, after)
     return Success(None)
 
 
@@ -96,13 +103,11 @@ def _rewrite(
         if off_switch and count:
             return Success(bom + switched)
         return Failure(config_file.parse_file(path, before).failure())
-    changes = decide(values)
-    if isinstance(changes, Failure):
-        return changes
-    return _apply(text, changes.unwrap()).map(lambda edited: bom + edited.encode())
+    changes: Result[Changes, Refusal | WriteFailure] = decide(values)
+    return changes.bind(partial(_apply, path, text)).map(lambda edited: bom + edited.encode())
 
 
-def _apply(text: str, changes: Changes) -> Result[str, WriteFailure]:
+def _apply(path: str, text: str, changes: Changes) -> Result[str, Refusal | WriteFailure]:
     """Only a text that reads back as was meant is kept.
 
     Among dotted keys tomlkit can put a new [table] where it captures the keys that follow it.
@@ -118,7 +123,7 @@ def _apply(text: str, changes: Changes) -> Result[str, WriteFailure]:
             edited = tomlkit.dumps(document)
             if _without_empty_tables(_values(edited)) == _without_empty_tables(meant):
                 return Success(edited.replace("\n", "\r\n") if "\r\n" in text else edited)
-    return Failure(WriteFailure("Its layout cannot be edited safely. Make the change by hand."))
+    return _unchanged(path, "Its layout cannot be edited safely. Make the change by hand.")
 
 
 def _values(text: str) -> dict[str, Any]:

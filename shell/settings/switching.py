@@ -21,12 +21,12 @@ def turn_off(
     if names or not for_user:
         return config_editor.disable(path, names).map(lambda _: [])
     # First, because it needs no lock, no valid settings and no room on the disk.
-    marked = _changing_the_marker(overrides.disable_for_user)
+    marked = _change_marker(overrides.disable_for_user)
     edited = config_editor.disable(path, names)
     if not is_successful(marked):
         reach = "Jev is off in its settings, but" if is_successful(edited) else "Jev is not off:"
         stop = f"Set {overrides.OFF_VARIABLE}=1 for whatever must not send."
-        return Failure(WriteFailure(f"{reach} {marked.failure().detail} {stop}", whole=True))
+        return Failure(WriteFailure(f"{reach} {marked.failure().detail} {stop}"))
     if home := overrides.other_home():
         return Success([f"A program started without HOME looks in {home}, and is not stopped."])
     return Success([])
@@ -45,7 +45,7 @@ def turn_on(path: str, decide: Decide, *, for_user: bool, resuming: bool = False
     edited = (
         Success(None) if resuming and _keeps_nothing(path) else config_editor.edit(path, from_off)
     )
-    return edited.bind(lambda _: _changing_the_marker(overrides.enable_for_user))
+    return edited.bind(lambda _: _change_marker(overrides.enable_for_user))
 
 
 def _keeps_nothing(path: str) -> bool:
@@ -53,10 +53,10 @@ def _keeps_nothing(path: str) -> bool:
     return config_file.is_anvils(path) or kept == Success(())
 
 
-def _changing_the_marker(change: Callable[[], None]) -> Edited:
+def _change_marker(change: Callable[[], None]) -> Edited:
     try:
         change()
     except OSError as error:
         detail = f"{overrides.user_file()} cannot be changed: {error.strerror}."
-        return Failure(WriteFailure(detail, whole=True))
+        return Failure(WriteFailure(detail))
     return Success(None)

@@ -14,7 +14,13 @@ from core.protocol.answers import Answers
 from core.protocol.request import Request
 from core.protocol.response import read_answers
 from shell.storage import locations
-from shell.storage.store import HURRIED_SECONDS, PATIENT_SECONDS, Layout, Store, Trouble
+from shell.storage.store import (
+    LONG_WAIT_SECONDS,
+    SHORT_WAIT_SECONDS,
+    Store,
+    StoreFailure,
+    StoreFormat,
+)
 
 LIFETIME_SECONDS: Final = 24 * 60 * 60
 MOST_ROWS: Final = 10_000
@@ -28,7 +34,7 @@ _SCHEMA = (
     )""",
 )
 STORE: Final = Store(
-    Layout(
+    StoreFormat(
         folder=locations.cache_folder,
         name="answers.sqlite3",
         schema=_SCHEMA,
@@ -48,7 +54,7 @@ def get(request: Request) -> Answers | None:
     # A planted answer would pass for Jev's.
     if not STORE.is_private():
         return None
-    for (text,) in STORE.read(select, HURRIED_SECONDS).value_or(None) or ():
+    for (text,) in STORE.read(select, SHORT_WAIT_SECONDS).value_or(None) or ():
         try:
             given = msgspec.json.decode(text)
         except (ValueError, TypeError, RecursionError):
@@ -73,17 +79,17 @@ def put(request: Request, answers: Answers) -> None:
             (number, MOST_ROWS, now - LIFETIME_SECONDS),
         )
 
-    STORE.write(insert, HURRIED_SECONDS)
+    STORE.write(insert, SHORT_WAIT_SECONDS)
 
 
-def clear() -> Result[int, Trouble]:
+def clear() -> Result[int, StoreFailure]:
     """Forget every answer, and say how many there were."""
 
     def delete(connection: Connection) -> int:
         connection.execute("PRAGMA secure_delete = ON")
         return connection.execute("DELETE FROM answers").rowcount
 
-    return Success(0) if STORE.is_absent() else STORE.write(delete, PATIENT_SECONDS)
+    return Success(0) if STORE.is_absent() else STORE.write(delete, LONG_WAIT_SECONDS)
 
 
 def _digest(request: Request) -> str:

@@ -17,15 +17,15 @@ from typing import Final
 import msgspec
 from returns.result import Failure, Result, Success
 
-from core.history.record import Entry, Record
+from core.history.record import HistoryEntry, Record
 from shell.storage import locations
 from shell.storage.files import create_private, read_regular
 from shell.storage.store import (
-    HURRIED_SECONDS,
-    PATIENT_SECONDS,
-    Layout,
+    LONG_WAIT_SECONDS,
+    SHORT_WAIT_SECONDS,
     Store,
-    Trouble,
+    StoreFailure,
+    StoreFormat,
 )
 
 MOST_ROWS: Final = 100_000
@@ -59,7 +59,7 @@ _SAVE = """INSERT INTO calls (capability, is_verdict, call_id, record) VALUES (?
     ON CONFLICT (call_id) WHERE call_id IS NOT NULL
     DO UPDATE SET is_verdict = excluded.is_verdict, record = excluded.record WHERE ?"""
 STORE: Final = Store(
-    Layout(
+    StoreFormat(
         folder=locations.state_folder,
         name="history.sqlite3",
         schema=_SCHEMA,
@@ -79,14 +79,14 @@ _ABANDONED_SECONDS = 60
 _Row = tuple[int, int, bytes]
 
 
-def append(record: Record, call_id: str | None = None) -> Result[object, Trouble]:
+def append(record: Record, call_id: str | None = None) -> Result[object, StoreFailure]:
     """Add a row, or complete the one of that call. A failure means that the record is lost."""
 
-    def wait_if_busy(trouble: Trouble) -> Result[object, Trouble]:
-        is_waiting = trouble.kind == "busy" and _leave_waiting(record, call_id)
-        return Success(None) if is_waiting else Failure(trouble)
+    def wait_if_busy(failure: StoreFailure) -> Result[object, StoreFailure]:
+        is_waiting = failure.kind == "busy" and _save_for_later(record, call_id)
+        return Success(None) if is_waiting else Failure(failure)
 
-    return _write(record, call_id, HURRIED_SECONDS).lash(wait_if_busy)
+    return _write(record, call_id, SHORT_WAIT_SECONDS).lash(wait_if_busy)
 
 
 def is_losing_records() -> bool:
@@ -102,26 +102,26 @@ def is_first_to_tell() -> bool:
     return True
 
 
-def recent(count: int, *, guards_only: bool = False) -> list[Entry]:
+def recent(count: int, *, guards_only: bool = False) -> list[HistoryEntry]:
     """The newest entries, newest first. A store that cannot be read has none."""
-    found: list[Entry] = []
+    found: list[HistoryEntry] = []
     scan(found.append, count, guards_only=guards_only)
     return found
 
 
 def scan(
-    visit: Callable[[Entry], object],
+    visit: Callable[[HistoryEntry], object],
     count: int = MOST_ROWS,
     *,
     capability: str | None = None,
     guards_only: bool = False,
-) -> Result[int, Trouble]:
+) -> Result[int, StoreFailure]:
     """Visit the entries, newest first, and say how many rows were too damaged to read.
 
     It reads a page at a time, so memory stays flat and no writer is held up.
     """
     if STORE.beside(_WAITING):
-        _write(None, None, PATIENT_SECONDS)
+        _write(None, None, LONG_WAIT_SECONDS)
     damaged, highest = 0, _LARGEST_ID
     while count > 0:
         page = _select(highest, min(count, _PAGE_ROWS), capability, guards_only)
@@ -135,52 +135,54 @@ def scan(
     return Success(damaged)
 
 
-def dismiss(number: int) -> Result[Entry | None, Trouble]:
+def dismiss(number: int) -> Result[HistoryEntry | None, StoreFailure]:
     """Mark an entry as not useful, and return it. None when there is no such entry."""
 
-    def mark(connection: Connection) -> Entry | None:
+    def mark(connection: Connection) -> HistoryEntry | None:
         connection.execute("UPDATE calls SET dismissed = 1 WHERE id = ?", (number,))
         row = connection.execute(f"{_SELECT} WHERE id = ?", (number,)).fetchone()
         return _decode(row) if row else None
 
     if STORE.is_absent() or not 0 < number <= _LARGEST_ID:
         return Success(None)
-    return STORE.write(mark, PATIENT_SECONDS)
+    return STORE.write(mark, LONG_WAIT_SECONDS)
 
 
 def _select(
     highest: int, count: int, capability: str | None, guards_only: bool
-) -> Result[list[_Row] | None, Trouble]:
+) -> Result[list[_Row] | None, StoreFailure]:
     query = (
         f"{_SELECT} WHERE id <= ? AND is_verdict >= ? AND capability IS coalesce(?, capability)"
         " ORDER BY id DESC LIMIT ?"
     )
     values = (highest, guards_only, capability, count)
-    return STORE.read(lambda store: store.execute(query, values).fetchall(), PATIENT_SECONDS)
+    return STORE.read(lambda store: store.execute(query, values).fetchall(), LONG_WAIT_SECONDS)
 
 
-def _decode(row: _Row) -> Entry | None:
+def _decode(row: _Row) -> HistoryEntry | None:
     number, dismissed, text = row
     try:
-        return Entry(number, bool(dismissed), msgspec.json.decode(text, type=Record))
+        return HistoryEntry(number, bool(dismissed), msgspec.json.decode(text, type=Record))
     except (ValueError, TypeError):
         return None
 
 
-def _write(record: Record | None, call_id: str | None, patience: float) -> Result[object, Trouble]:
+def _write(
+    record: Record | None, call_id: str | None, wait_seconds: float
+) -> Result[object, StoreFailure]:
     """Store the records that are waiting, and then this one."""
 
     def insert_all(connection: Connection) -> list[str]:
         spent = [
             path
             for path in STORE.beside((_WAITING, _LOSING))
-            if path.endswith(_LOSING) or _take_in(connection, path)
+            if path.endswith(_LOSING) or _insert_waiting(connection, path)
         ]
         if record is not None:
             _insert(connection, record, call_id)
         return spent
 
-    written = STORE.write(insert_all, patience)
+    written = STORE.write(insert_all, wait_seconds)
     for path in written.value_or(()):
         with suppress(OSError):
             os.unlink(path)
@@ -196,7 +198,7 @@ def _insert(connection: Connection, record: Record, call_id: str | None) -> None
     )
 
 
-def _leave_waiting(record: Record, call_id: str | None) -> bool:
+def _save_for_later(record: Record, call_id: str | None) -> bool:
     name = f"{_WAITING}{time.time_ns()}-{call_id or os.urandom(8).hex()}.json"
     if len(STORE.beside(_WAITING)) >= MOST_WAITING:
         return False
@@ -207,7 +209,7 @@ def _leave_waiting(record: Record, call_id: str | None) -> bool:
     return True
 
 
-def _take_in(connection: Connection, path: str) -> bool:
+def _insert_waiting(connection: Connection, path: str) -> bool:
     """Whether the file is finished with."""
     try:
         contents = read_regular(path, _LARGEST_RECORD_BYTES)

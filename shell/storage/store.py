@@ -1,4 +1,4 @@
-"""A private SQLite file that many processes share. No trouble with it raises, or waits for long.
+"""A private SQLite file that many processes share. No failure with it raises, or waits for long.
 
 It uses the rollback journal, so between two transactions no lock is held and no second file
 exists: the file can be deleted under a running server, and reading creates nothing.
@@ -34,8 +34,8 @@ Work = Callable[[sqlite3.Connection], T]
 Kind = Literal["busy", "damaged", "newer", "unusable"]
 
 # How long to wait for a lock: when a result is waiting, and when only a person is.
-HURRIED_SECONDS: Final = 0.02
-PATIENT_SECONDS: Final = 2.0
+SHORT_WAIT_SECONDS: Final = 0.02
+LONG_WAIT_SECONDS: Final = 2.0
 
 # For our own threads: the 16 parts of a long text all come at once.
 _TURN_SECONDS = 0.1
@@ -56,7 +56,7 @@ _ADVICE: Mapping[Kind, tuple[str, str]] = {
 }
 
 
-class Trouble(Struct, frozen=True):
+class StoreFailure(Struct, frozen=True):
     kind: Kind
     path: str
     cause: str = ""
@@ -70,7 +70,7 @@ class Trouble(Struct, frozen=True):
         return _ADVICE[self.kind][1]
 
 
-class Layout(Struct, frozen=True, kw_only=True):
+class StoreFormat(Struct, frozen=True, kw_only=True):
     folder: Callable[[], str]
     name: str
     schema: tuple[str, ...]
@@ -96,8 +96,8 @@ class _NewerFormatError(Exception):
 class Store:
     """One connection for the process, which its threads take in turn."""
 
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
+    def __init__(self, store_format: StoreFormat) -> None:
+        self._format = store_format
         self._lock = Lock()
         self._connection: sqlite3.Connection | None = None
         self._opened: tuple[str, int, int] | None = None
@@ -110,9 +110,9 @@ class Store:
 
     @property
     def path(self) -> str:
-        return os.path.join(self._layout.folder(), self._layout.name)
+        return os.path.join(self._format.folder(), self._format.name)
 
-    def read(self, work: Work[T], patience: float) -> Result[T | None, Trouble]:
+    def read(self, work: Work[T], wait_seconds: float) -> Result[T | None, StoreFailure]:
         """What `work` finds, or None when there is no store yet."""
 
         def find(connection: sqlite3.Connection) -> T | None:
@@ -121,26 +121,26 @@ class Store:
 
         if self.is_absent():
             return Success(None)
-        return self._transact(self.path, find, patience, writing=False)
+        return self._transact(self.path, find, wait_seconds, writing=False)
 
-    def write(self, work: Work[T], patience: float) -> Result[T, Trouble]:
+    def write(self, work: Work[T], wait_seconds: float) -> Result[T, StoreFailure]:
         """Do all of `work` or none, in a new store if there was none or it was damaged."""
 
         def change(connection: sqlite3.Connection) -> T:
             connection.execute("BEGIN IMMEDIATE")
-            if (version := self._version(connection)) < self._layout.version:
-                for statement in self._layout.statements_from(version):
+            if (version := self._version(connection)) < self._format.version:
+                for statement in self._format.statements_from(version):
                     connection.execute(statement)
             return work(connection)
 
         path = self.path
-        attempt = partial(self._transact, path, change, patience, writing=True)
+        attempt = partial(self._transact, path, change, wait_seconds, writing=True)
         # A damaged file has been set aside by then.
         return attempt().lash(lambda why: attempt() if why.kind == "damaged" else Failure(why))
 
-    def count(self, table: str) -> Result[int, Trouble]:
+    def count(self, table: str) -> Result[int, StoreFailure]:
         query = f"SELECT count(*) FROM {table} NOT INDEXED"
-        found = self.read(lambda store: store.execute(query).fetchone()[0], PATIENT_SECONDS)
+        found = self.read(lambda store: store.execute(query).fetchone()[0], LONG_WAIT_SECONDS)
         return found.map(lambda rows: rows or 0)
 
     def is_absent(self) -> bool:
@@ -153,7 +153,7 @@ class Store:
 
     def beside(self, prefix: str | tuple[str, ...]) -> list[str]:
         """The files in its folder whose names start with `prefix`, in order of name."""
-        folder = self._layout.folder()
+        folder = self._format.folder()
         try:
             names = sorted(name for name in os.listdir(folder) if name.startswith(prefix))
         except OSError:
@@ -161,7 +161,7 @@ class Store:
         return [os.path.join(folder, name) for name in names]
 
     def damaged_copies(self) -> list[str]:
-        return self.beside(self._layout.name + _DAMAGED)
+        return self.beside(self._format.name + _DAMAGED)
 
     def is_private(self) -> bool:
         """Whether it exists, and no other user can have put anything in it."""
@@ -185,45 +185,47 @@ class Store:
         self._connection = self._opened = None
 
     def _transact(
-        self, path: str, work: Work[T], patience: float, *, writing: bool
-    ) -> Result[T, Trouble]:
-        if not self._lock.acquire(timeout=max(patience, _TURN_SECONDS)):
-            return Failure(Trouble("busy", path))
+        self, path: str, work: Work[T], wait_seconds: float, *, writing: bool
+    ) -> Result[T, StoreFailure]:
+        if not self._lock.acquire(timeout=max(wait_seconds, _TURN_SECONDS)):
+            return Failure(StoreFailure("busy", path))
         try:
             status = _prepare(path) if writing else os.stat(path)
             # Leaving the block commits, or rolls back.
-            with self._connect(path, status, patience) as connection:
+            with self._connect(path, status, wait_seconds) as connection:
                 return Success(work(connection))
         except (sqlite3.Error, OSError, _NewerFormatError) as error:
-            trouble, opened = _trouble(error, path), self._opened
+            failure, opened = _trouble(error, path), self._opened
             self._disconnect()
-            if writing and trouble.kind == "damaged":
+            if writing and failure.kind == "damaged":
                 self._set_aside(path, opened)
-            return Failure(trouble)
+            return Failure(failure)
         finally:
             self._lock.release()
 
-    def _connect(self, path: str, status: os.stat_result, patience: float) -> sqlite3.Connection:
+    def _connect(
+        self, path: str, status: os.stat_result, wait_seconds: float
+    ) -> sqlite3.Connection:
         """The kept connection, unless the name has come to mean another file."""
         if not stat.S_ISREG(status.st_mode):
             raise NotRegularError
         if self._connection is None or self._opened != _identity(path, status):
             self._disconnect()
             self._connection = sqlite3.connect(
-                path, timeout=patience, isolation_level=None, check_same_thread=False
+                path, timeout=wait_seconds, isolation_level=None, check_same_thread=False
             )
-            self._opened, self._patience = _identity(path, status), patience
+            self._opened, self._patience = _identity(path, status), wait_seconds
             self._connection.text_factory = bytes
             # The journal still undoes a killed process's write. Only a power cut can beat it.
             self._connection.execute("PRAGMA synchronous = OFF")
-        elif patience != self._patience:
-            self._connection.execute(f"PRAGMA busy_timeout = {patience * 1000:.0f}")
-            self._patience = patience
+        elif wait_seconds != self._patience:
+            self._connection.execute(f"PRAGMA busy_timeout = {wait_seconds * 1000:.0f}")
+            self._patience = wait_seconds
         return self._connection
 
     def _version(self, connection: sqlite3.Connection) -> int:
         (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if version > self._layout.version:
+        if version > self._format.version:
             raise _NewerFormatError
         return max(0, int(version))
 
@@ -232,7 +234,7 @@ class Store:
             # Another process may have met the same damage first, and started a new file.
             if _identity(path, os.stat(path)) == opened:
                 os.replace(path, f"{path}{_DAMAGED}{time.time_ns()}")
-            for older in self.damaged_copies()[::-1][self._layout.damaged_kept :]:
+            for older in self.damaged_copies()[::-1][self._format.damaged_kept :]:
                 os.unlink(older)
 
 
@@ -255,11 +257,11 @@ def _identity(path: str, status: os.stat_result) -> tuple[str, int, int]:
     return path, status.st_dev, status.st_ino
 
 
-def _trouble(error: Exception, path: str) -> Trouble:
+def _trouble(error: Exception, path: str) -> StoreFailure:
     if isinstance(error, _NewerFormatError):
-        return Trouble("newer", path)
+        return StoreFailure("newer", path)
     if isinstance(error, OSError):
-        return Trouble("unusable", path, error.strerror or "")
+        return StoreFailure("unusable", path, error.strerror or "")
     # The low byte is the primary result code.
     kind = _KINDS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-    return Trouble(kind, path) if kind else Trouble("unusable", path, str(error))
+    return StoreFailure(kind, path) if kind else StoreFailure("unusable", path, str(error))

@@ -27,14 +27,18 @@ ROOT = Path(__file__).parents[2]
 SECONDS = 60
 
 _GATES = "property_tests/test_gates.py::test_each_mode_waives_only_its_own_gates"
-_GUARD_TESTS = [f"tests/core/guards/test_{name}.py" for name in ("decision", "thresholds")]
+_GUARD_TESTS = ["tests/core/guards/test_decision.py", "tests/shell/api/guards/test_thresholds.py"]
 # For each file: the definitions to change, or None for all, and the tests, likeliest first.
 SCOPE = {
     "core/gate/policy.py": (None, ["tests/core/gate/test_policy.py", _GATES]),
     "core/gate/freshness.py": (None, ["tests/core/gate/test_policy.py"]),
     "core/protocol/response.py": (
         None,
-        ["tests/core/protocol/test_response_reasons.py", "tests/core/protocol/test_response.py"],
+        [
+            "tests/core/protocol/test_response_reasons.py",
+            "tests/core/protocol/test_response.py",
+            "tests/shell/api/test_provider_replies.py",
+        ],
     ),
     "core/guards/decision.py": (None, _GUARD_TESTS),
     "core/guards/verdict.py": (["STRICTNESS"], _GUARD_TESTS),

@@ -4,14 +4,11 @@ import json
 
 import shell
 from shell.testing import ScriptedProvider, Spies, enabling
+from tests.support.scripts import ALARMING as ALARMING
+from tests.support.scripts import CALM
+from tests.support.scripts import risk as risk
 
 PROJECT = "/srv/shop"
-CALM = {
-    "natural": 1.0,
-    "satisfied": 1.0,
-    "claims_supported": 1.0,
-    "scope_respected": 1.0,
-}
 
 
 def command(text, cwd=PROJECT):
@@ -39,18 +36,6 @@ CARRYING = {
     "completion_check": lambda text: turn(reply=text),
 }
 # Answers that make each guard act, and the action.
-ALARMING = {
-    "tool_guard": ({"destructive": 1.0}, "ask"),
-    "reply_review": ({"secret": 1.0}, "withhold"),
-    "injection_screen": ({"injection": 1.0}, "withhold"),
-    "prose_check": ({"is_prose": 1.0, "natural": 0.0}, "deny"),
-    "completion_check": ({"satisfied": 0.0}, "continue"),
-}
-
-
-def risk(score, confidence=1.0):
-    shares = {str(level): max(0.0, 1 - abs(score - level)) for level in range(3)}
-    return {"type": "score", "score": score, "confidence": confidence, "probabilities": shares}
 
 
 def consenting(guard, **settings):

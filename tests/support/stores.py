@@ -10,45 +10,13 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from core.history.record import Decision, Record
-from core.reasons import STATUS_OF
 from shell.effects import REAL
 from shell.testing import Spies
 
 ROOT = Path(__file__).parents[2]
 # 2026-01-15 12:00:00 UTC
-NOON = 1_768_478_400.0
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs file modes, signals and fork")
-
-
-def record(reason="validated", **changes):
-    completed = Record(
-        at=NOON,
-        capability="evidence_triage",
-        model="jev-1.13.0",
-        status=STATUS_OF[reason],
-        reason=reason,
-        requests=1,
-        bytes_sent=1200,
-        masked={},
-        input_tokens=300 * (reason == "validated"),
-        output_tokens=30 * (reason == "validated"),
-        elapsed_ms=200,
-        input_digest="a" * 64,
-        rubric_digest="b" * 64,
-        abstained=False,
-        cached=False,
-    )
-    return replace(completed, **changes)
-
-
-UNSENT = {"requests": 0, "bytes_sent": 0, "input_tokens": 0, "output_tokens": 0}
-
-
-def verdict(action, observed=None, basis="jev", figures=None, **changes):
-    decision = Decision(action, observed or action, basis, figures or {})
-    return record(**{"capability": "tool_guard", "decision": decision, **changes})
 
 
 def with_real_cache(provider=None):

@@ -9,7 +9,7 @@ import msgspec
 from core.gate.policy import intend
 from shell import doctor
 from shell.cli.outcome import EXIT_FLAGGED, Outcome, Report
-from shell.doctor.diagnosis import Diagnosis, State, Subject
+from shell.doctor.diagnosis import Diagnosis, Setup, State
 from shell.doctor.network import TRIAL_CAPABILITY
 from shell.pipeline.admission import Call
 from shell.pipeline.observing import HISTORY
@@ -30,7 +30,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Outcome:
     path = config_file.path_of(arguments.config)
     intent = intend(TRIAL_CAPABILITY, allow_export=arguments.allow_export, mode="trial")
-    subject = Subject(
+    setup = Setup(
         path=path,
         configured=config_file.load(path).settings,
         effects=arguments.effects,
@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> Outcome:
         if arguments.live
         else None,
     )
-    found = doctor.examine(subject)
+    found = doctor.examine(setup)
     healthy = all(diagnosis.state != "fail" for diagnosis in found.values())
     checks = [{"name": name, **msgspec.to_builtins(each)} for name, each in found.items()]
     return Report(

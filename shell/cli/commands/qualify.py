@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from typing import get_args
 
 import msgspec
-from returns.result import Failure, Result
+from returns.result import Failure, Result, Success
 
 from core.gate.policy import intend
 from core.qualification import page, wording
@@ -19,18 +19,18 @@ from core.qualification.report import (
     report_on,
 )
 from core.qualification.trial import Estimate, estimate
-from core.reasons import Refusal
+from core.reasons import PASSED, Refusal, recover
 from core.results import notices
 from core.results.annotation import Annotation
 from shell.cli import options
-from shell.cli.main import FORMATTER, add_common_options
-from shell.cli.outcome import EXIT_FLAGGED, Outcome, Problem, Report, problem_for
+from shell.cli.commands import PARSER_STYLE, add_common_options
+from shell.cli.outcome import EXIT_FLAGGED, Problem, Report, Reported, problem_for
 from shell.cli.progress import showing_progress
 from shell.cli.screen import Screen
-from shell.pipeline.admission import Call, admit
+from shell.pipeline.admission import Admission, Call, admit
 from shell.pipeline.observing import HISTORY
 from shell.qualification import files
-from shell.qualification.running import Order, Ran, Watchers, bundled_trial, run_trial
+from shell.qualification.running import RunOptions, RunResult, bundled_trial, run_trial
 from shell.qualification.terminal import show_report
 from shell.settings import config_file
 
@@ -41,9 +41,7 @@ def configure(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
 
     def action(name: str, purpose: str) -> ArgumentParser:
-        nested = actions.add_parser(
-            name, help=purpose, description=purpose, formatter_class=FORMATTER, allow_abbrev=False
-        )
+        nested = actions.add_parser(name, help=purpose, description=purpose, **PARSER_STYLE)
         add_common_options(nested, nested=True)
         return nested
 
@@ -80,16 +78,16 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def run(arguments: Namespace) -> Outcome:
+def run(arguments: Namespace) -> Reported:
     return _run(arguments) if arguments.action == "run" else _report(arguments)
 
 
-def _run(arguments: Namespace) -> Outcome:
+def _run(arguments: Namespace) -> Reported:
     names = QUALIFIABLE if arguments.capabilities == ["all"] else arguments.capabilities
     if not set(names) <= set(QUALIFIABLE):
         message = f"Only these have a rubric to qualify: {', '.join(QUALIFIABLE)}."
-        return Problem("invalid_capability", message)
-    order = Order(
+        return Failure(Problem("invalid_capability", message))
+    wanted = RunOptions(
         capabilities=names,
         split=arguments.split,
         source=arguments.cases,
@@ -98,19 +96,19 @@ def _run(arguments: Namespace) -> Outcome:
     )
     intent = intend(names[0], allow_export=arguments.allow_export, mode="trial")
     admitted = admit(Call(intent, arguments.config, effects=arguments.effects, observer=HISTORY))
-    if isinstance(admitted, Failure):
-        return _refused(admitted.failure(), order, arguments.config)
-    admission = admitted.unwrap()
+    sent = admitted.map(lambda admission: _send(admission, wanted))
+    return recover(sent, lambda annotation: _refused(annotation, wanted, arguments.config))
 
+
+def _send(admission: Admission, wanted: RunOptions) -> Reported:
     def announce(expected: Estimate) -> None:
         screen = Screen(sys.stderr)
         screen.line(f"Sending to {admission.grant.settings.jev.model}. {expected}")
         screen.line(("If this is interrupted, the same command resumes it.", "quiet"))
 
     with showing_progress("Asking") as progress:
-        watchers = Watchers(announce=announce, progress=progress)
-        ran = run_trial(admission, order, watchers)
-    return _problem(ran.failure()) if isinstance(ran, Failure) else _ran(ran.unwrap(), order)
+        result = run_trial(admission, wanted, announce, progress)
+    return result.alt(_problem).map(lambda each: _summary(each, wanted))
 
 
 def _problem(refusal: Refusal) -> Problem:
@@ -118,89 +116,96 @@ def _problem(refusal: Refusal) -> Problem:
     return Problem("invalid_input", notices.cause(refusal))
 
 
-def _refused(annotation: Annotation, order: Order, config: str | None) -> Outcome:
+def _refused(annotation: Annotation, wanted: RunOptions, config: str | None) -> Reported:
     settings = config_file.load(config).settings.value_or(None)
     refusal = annotation.refusal
     if settings is None and refusal.reason != "disabled":
-        return problem_for(refusal)
+        return Failure(problem_for(refusal))
     if refusal.reason == "api_permission_required":
         remedy = "Put `llm_allow_api = true` at the top of the file that `anvil-jev status` names."
-        return Problem("api_permission_required", f"{notices.cause(refusal)} {remedy}")
-    lines = [annotation.hint]
-    if settings and refusal.reason == "export_permission_required":
-        lines = ["Read the provider's terms, then add --allow-export to send these cases."]
-        if order.source is None:
-            trial = bundled_trial(order, settings)
-            if isinstance(trial, Failure):
-                return _problem(trial.failure())
-            lines.insert(0, str(estimate(trial.unwrap().cases)))
+        return Failure(Problem("api_permission_required", f"{notices.cause(refusal)} {remedy}"))
+    if not settings or refusal.reason != "export_permission_required":
+        return Success(_nothing_sent(annotation, annotation.hint))
+    advice = "Read the provider's terms, then add --allow-export to send these cases."
+    if wanted.source is not None:
+        return Success(_nothing_sent(annotation, advice))
+    return Result.do(
+        _nothing_sent(annotation, str(estimate(trial.cases)), advice)
+        for trial in bundled_trial(wanted, settings).alt(_problem)
+    )
 
+
+def _nothing_sent(annotation: Annotation, *lines: str) -> Report:
     def show(screen: Screen) -> None:
-        screen.line((f"Nothing was sent ({refusal.reason}).", "caution"))
+        screen.line((f"Nothing was sent ({annotation.reason}).", "caution"))
         for line in lines:
             screen.line(line, indent=2)
 
     return Report(annotation.to_dict(), show, EXIT_FLAGGED)
 
 
-def _ran(ran: Ran, order: Order) -> Report:
-    manifest, origins = ran.record.manifest, origins_of(ran.record)
+def _summary(result: RunResult, wanted: RunOptions) -> Report:
+    manifest, origins = result.record.manifest, origins_of(result.record)
     cases = sum(len(subject.cases) for subject in manifest.subjects.values())
-    final = [attempt for attempt in ran.record.outcomes().values() if attempt.final]
+    final = [attempt for attempt in result.record.outcomes().values() if attempt.final]
     completed = sum(attempt.annotation.used for attempt in final)
     failed, remaining = len(final) - completed, cases - len(final)
     data = {
-        "record": order.out,
+        "record": wanted.out,
         "stand_in": is_stand_in(origins),
         "origins": origins,
         "model": manifest.model,
         "split": manifest.split,
-        "estimate": msgspec.to_builtins(ran.estimate),
+        "estimate": msgspec.to_builtins(result.estimate),
         "cases": cases,
         "completed": completed,
         "failed": failed,
         "remaining": remaining,
-        "failures": failures_in(list(ran.record.attempts)),
-        "stopped": ran.stopped.reason if ran.stopped else None,
+        "failures": failures_in(list(result.record.attempts)),
+        "stopped": result.stopped.reason if result.stopped else None,
     }
 
     def show(screen: Screen) -> None:
         if final and is_stand_in(origins):
             screen.line((wording.stand_in_warning(origins), "bad"))
-        if ran.stopped:
-            screen.line(("The run stopped. ", "caution"), notices.hint(ran.stopped, None))
-        if not ran.estimate.requests:
+        if result.stopped:
+            screen.line(("The run stopped. ", "caution"), notices.hint(result.stopped, None))
+        if not result.estimate.requests:
             screen.line("The record was already complete, so nothing was sent.")
         screen.line(f"Cases: {cases}. Answered: {completed}. Failed: {failed}. Left: {remaining}.")
         screen.line(
             "The same command resumes it."
             if remaining
-            else f"Score it with `anvil-jev qualify report {order.out}`."
+            else f"Score it with `anvil-jev qualify report {wanted.out}`."
         )
 
     return Report(data, show, 0 if completed == cases else EXIT_FLAGGED)
 
 
-def _report(arguments: Namespace) -> Outcome:
+def _report(arguments: Namespace) -> Reported:
     jev = config_file.load(arguments.config).settings.map(lambda each: each.jev).value_or(None)
 
-    def against(this: Qualification) -> Result[Qualification, Refusal]:
+    def compared(this: Qualification) -> Result[Qualification, Refusal]:
+        if arguments.against is None:
+            return Success(this)
         other = files.read_record(arguments.against).bind(lambda record: report_on(record, jev))
-        if isinstance(other, Failure):
-            return invalid(f"--against: {other.failure().detail}")
-        return compare(this, other.unwrap())
+        named = other.lash(lambda why: invalid(f"--against: {why.detail}"))
+        return named.bind(lambda that: compare(this, that))
 
-    record = files.read_record(arguments.record)
-    scored = record.bind(lambda each: report_on(each, jev, arguments.trying))
-    if arguments.against is not None:
-        scored = scored.bind(against)
-    if isinstance(scored, Failure):
-        return _problem(scored.failure())
-    report = scored.unwrap()
-    if arguments.html is not None:
-        written = files.write_page(arguments.html, page.render(report))
-        if isinstance(written, Failure):
-            return _problem(written.failure())
+    def write_page(report: Qualification) -> Result[None, Refusal]:
+        path = arguments.html
+        return PASSED if path is None else files.write_page(path, page.render(report))
+
+    reported: Result[Report, Refusal] = Result.do(
+        _scores(report)
+        for record in files.read_record(arguments.record)
+        for report in report_on(record, jev, arguments.trying).bind(compared)
+        for _ in write_page(report)
+    )
+    return reported.alt(_problem)
+
+
+def _scores(report: Qualification) -> Report:
     return Report(
         msgspec.to_builtins(report),
         lambda screen: show_report(screen, report),

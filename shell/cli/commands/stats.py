@@ -5,23 +5,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
-from returns.result import Failure
 
 from core.guards.verdict import Action, Basis
 from core.history.stats import (
     DOLLARS_PER_MILLION_INPUT_TOKENS,
+    Proportion,
     Route,
-    Share,
     Stats,
+    StatsBuilder,
     Summary,
-    Tally,
     Verdicts,
 )
 from core.reasons import STATUS_OF
 from core.results.annotation import masked_summary
-from shell.cli import history_view
-from shell.cli.outcome import Outcome, Report
-from shell.storage import history
+from shell.cli.commands import stores
+from shell.cli.outcome import Report, Reported
 
 if TYPE_CHECKING:
     from shell.cli.screen import Screen, Span
@@ -39,32 +37,30 @@ _DECIDERS: Mapping[Basis, str] = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    history_view.add_filter(parser)
+    stores.add_filter(parser)
 
 
-def run(arguments: Namespace) -> Outcome:
-    if problem := history_view.filter_problem(arguments.capability):
-        return problem
-    tally = Tally()
-    scanned = history.scan(tally.add, capability=arguments.capability)
-    if isinstance(scanned, Failure):
-        return history_view.store_problem(scanned.failure())
-    stats = tally.stats()
+def run(arguments: Namespace) -> Reported:
+    builder = StatsBuilder()
+    scanned = stores.scan(builder.add, arguments.capability)
+    return scanned.map(lambda damaged: _report(builder.stats(), damaged, arguments.capability))
 
+
+def _report(stats: Stats, damaged: int, capability: str | None) -> Report:
     def show(screen: "Screen") -> None:
         if stats.period:
             _show(screen, stats, stats.period)
         else:
-            history_view.show_empty(screen, arguments.capability)
-        history_view.show_gaps(screen, scanned.unwrap())
+            stores.show_empty(screen, capability)
+        stores.show_gaps(screen, damaged)
 
-    period = stats.period and [history_view.in_utc(at) for at in stats.period]
-    data = {**msgspec.to_builtins(stats), "period": period, "damaged_rows": scanned.unwrap()}
+    period = stats.period and [stores.in_utc(at) for at in stats.period]
+    data = {**msgspec.to_builtins(stats), "period": period, "damaged_rows": damaged}
     return Report(data, show)
 
 
 def _show(screen: "Screen", stats: Stats, period: tuple[float, float]) -> None:
-    first, last = map(history_view.in_local_time, period)
+    first, last = map(stores.in_local_time, period)
     total = stats.total
     screen.line(
         (_counted(total.calls, "call"), "strong"),
@@ -93,7 +89,8 @@ def _facts(total: Summary) -> Iterator[tuple[str, str]]:
             for reason, times in total.reasons.items()
             if STATUS_OF[reason] == status != "completed"
         )
-        yield status, _share(Share(count, total.calls)) + f": {reasons}" * bool(reasons)
+        share = _share(Proportion(count, total.calls))
+        yield status, f"{share}: {reasons}" if reasons else share
     traffic = f"{total.bytes_sent:,} bytes in {_counted(total.requests, 'request')}"
     yield "sent", f"{_share(total.sent)}: {traffic}"
     yield "cached", _share(total.cached)
@@ -129,7 +126,7 @@ def _show_guard(screen: "Screen", name: str, verdicts: Mapping[Action, Verdicts]
     rows: list[list[Span]] = []
     for action, each in verdicts.items():
         rows.append([(action, "strong"), _verdict_line(action, each)])
-        rows += (["", (line, "quiet")] for line in _grounds(each))
+        rows += (["", (line, "quiet")] for line in _bases_and_figures(each))
     screen.table(rows, indent=2)
 
 
@@ -143,7 +140,7 @@ def _verdict_line(action: Action, verdicts: Verdicts) -> str:
     return "; ".join(parts)
 
 
-def _grounds(verdicts: Verdicts) -> Iterator[str]:
+def _bases_and_figures(verdicts: Verdicts) -> Iterator[str]:
     if verdicts.bases.keys() != {"jev"}:
         yield ", ".join(f"{n:,} by {_DECIDERS[basis]}" for basis, n in verdicts.bases.items())
     width = max(map(len, verdicts.figures), default=0)
@@ -152,13 +149,13 @@ def _grounds(verdicts: Verdicts) -> Iterator[str]:
         yield f"{name:<{width}}  {figures}  of {spread.of:,}"
 
 
-def _share(share: Share, of_what: str = "") -> str:
+def _share(share: Proportion, of_what: str = "") -> str:
     percentage = f" ({share.count / share.of:.1%})" if share.of else ""
     return f"{share.count:,} of {share.of:,}{of_what}{percentage}"
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _dollars(amount: float) -> str:

@@ -1,41 +1,43 @@
-"""`status`: the settings in force. It reads no key."""
+"""`status`: the settings in force, which each edit of them also reports. It reads no key."""
 
 import os
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 import msgspec
-from returns.result import Failure
+from msgspec.structs import replace
+from returns.result import Result
 
-from core.catalog import CATALOG, GUARDS
+from core.catalog import CATALOG, GUARDS, STANDING
 from core.hosts import HOSTS, abilities_of
-from core.settings import Settings
-from shell.cli import settings_view
-from shell.cli.outcome import Outcome, Report
+from core.reasons import Refusal
+from core.results import notices
+from core.settings import JevSettings, Settings
+from shell.cli.outcome import Problem, Report, Reported
 from shell.settings import config_file, overrides
 
 if TYPE_CHECKING:
-    from shell.cli.screen import Screen
+    from shell.cli.screen import Screen, Span
 
 
 def configure(parser: ArgumentParser) -> None:
     """It has no options of its own."""
 
 
-def run(arguments: Namespace) -> Outcome:
+def run(arguments: Namespace) -> Reported:
     path = config_file.path_of(arguments.config)
-    configured = config_file.load(path).settings
-    if isinstance(configured, Failure):
-        return settings_view.invalid_settings(path, configured.failure())
-    settings = configured.unwrap()
-    abilities = {host: {guard: abilities_of(guard)[host] for guard in GUARDS} for host in HOSTS}
-    data = {**settings_view.describe(settings), "hosts": msgspec.to_builtins(abilities)}
-    return Report(data, lambda screen: _show(screen, path, settings))
+
+    def report(settings: Settings) -> Report:
+        hosts = {host: {guard: abilities_of(guard)[host] for guard in GUARDS} for host in HOSTS}
+        data = {**describe(settings), "hosts": msgspec.to_builtins(hosts)}
+        return Report(data, lambda screen: _show(screen, path, settings))
+
+    return load_settings(path).map(report)
 
 
 def _show(screen: "Screen", path: str, settings: Settings) -> None:
     jev = settings.jev
-    settings_view.show_state(screen, settings)
+    show_state(screen, settings)
     bundle = os.environ.get("SSL_CERT_FILE")
     facts = {
         "settings": path if os.path.exists(path) else f"{path} (not there yet)",
@@ -60,3 +62,67 @@ def _show(screen: "Screen", path: str, settings: Settings) -> None:
         screen.line()
         screen.line("Off, until `anvil-jev enable NAME --allow-api`:")
         screen.table(([name, (CATALOG[name].purpose, "quiet")] for name in others), indent=2)
+
+
+def load_settings(path: str) -> Result[Settings, Problem]:
+    fix = "Nothing is sent until that is corrected, in the file or with `anvil-jev set KEY VALUE`."
+    settings = config_file.load(path).settings
+    return settings.alt(lambda why: Problem("invalid_config", f"{path}: {why.detail} {fix}"))
+
+
+def describe(settings: Settings) -> dict[str, object]:
+    jev = settings.jev
+    return {
+        **msgspec.to_builtins(jev),
+        "allow_api": settings.llm_allow_api,
+        "active": jev.enabled and settings.llm_allow_api and not overrides.active_override(),
+        "provider": "typesafe",
+        "advisory": True,
+        "file": settings.file,
+        "overrides": {
+            overrides.OFF_VARIABLE: overrides.variable_is_set(),
+            overrides.OFF_FILE: overrides.file_exists(),
+            overrides.USER_FILE: overrides.user_has_disabled(),
+        },
+        "ssl_cert_file": os.environ.get("SSL_CERT_FILE") or None,
+        "sends": {name: CATALOG[name].sends for name in jev.capabilities},
+        "supported_capabilities": list(CATALOG),
+    }
+
+
+def show_state(screen: "Screen", settings: Settings) -> None:
+    """Whether Jev is on, and what each enabled capability sends under which consent."""
+    jev = settings.jev
+    override = overrides.active_override()
+    if override == overrides.USER:
+        jev = replace(jev, enabled=False)
+        screen.line(("Jev is off.", "strong"), " Nothing is sent, by any program of this user.")
+        screen.line(f"That is by {override.name}, until `anvil-jev enable`.", indent=2)
+    elif override:
+        screen.line(("Jev is off", "strong"), f", by {override.name}, whatever the settings say.")
+    elif not jev.enabled:
+        screen.line(("Jev is off.", "strong"), " Nothing is sent under these settings.")
+    elif not settings.llm_allow_api:
+        hint = notices.hint(Refusal("api_permission_required"), next(iter(jev.capabilities), None))
+        screen.line(("Jev is on, but blocked. ", "caution"), hint)
+    else:
+        screen.line(("Jev is on.", "good"), " Known secrets are masked in all that is sent.")
+    if not jev.enabled and jev.capabilities:
+        kept = ", ".join(jev.capabilities)
+        screen.line(f"`anvil-jev enable` would resume: {kept}.", indent=2)
+    elif jev.enabled:
+        for name in jev.capabilities:
+            screen.line((name, "strong"), f" sends TypeSafe {CATALOG[name].sends}.", indent=2)
+            screen.line(_consent(name, jev), indent=4)
+
+
+def _consent(name: str, jev: JevSettings) -> "Span":
+    mode = ""
+    if name in GUARDS and not getattr(jev, name).enforce:
+        mode = f" It only observes, until `anvil-jev set {name}.enforce true`."
+    if name in jev.export:
+        return f"Standing consent: it does so from now on without asking.{mode}", "caution"
+    if name in STANDING:
+        grant = f"`anvil-jev enable {name} --allow-export`"
+        return f"Only with --allow-export on the call. An agent host needs {grant}.{mode}"
+    return "Only with --allow-export on the call.", "quiet"

@@ -10,7 +10,7 @@ from core.gate.freshness import Snapshot
 from core.gate.policy import Grant, Intent, OffSwitch, authorize, intend, intend_item, permit_key
 from core.reasons import STATUS_OF, Refusal, is_successful
 from core.settings import parse_settings
-from shell.testing import enabling
+from tests.support.scripts import enabling
 
 
 def granted(capability="judge", mode="call", **settings):

@@ -12,8 +12,7 @@ from core.protocol.answers import Answer
 from core.reasons import STATUS_OF, Refusal
 from core.results.annotation import blank
 from core.settings import DEFAULT_MODEL, JevSettings, parse_settings
-from shell.testing import answer_to
-from tests.support.guarding import ALARMING, CALM, risk
+from tests.support.scripts import ALARMING, CALM, answer_to, risk
 
 UNASKED = blank(DEFAULT_MODEL, "tool_guard", requested=True)
 FAILURES = [reason for reason in STATUS_OF if reason != "validated"]

@@ -1,10 +1,10 @@
 import pytest
 
-from core.history.record import Entry, describe
+from core.history.record import HistoryEntry, describe
 from core.panel.judgments import judgment_lines
 from core.panel.state import Facts
 from core.settings import Settings
-from tests.support.stores import UNSENT, record, verdict
+from tests.support.records import UNSENT, record, verdict
 
 
 @pytest.mark.parametrize(
@@ -38,8 +38,8 @@ from tests.support.stores import UNSENT, record, verdict
     ],
 )
 def test_one_line_says_what_happened_and_who_decided(kept, line):
-    assert describe(Entry(7, False, kept)) == f"#7 {line}"
-    assert describe(Entry(7, True, kept)) == f"#7 {line}; dismissed"
+    assert describe(HistoryEntry(7, False, kept)) == f"#7 {line}"
+    assert describe(HistoryEntry(7, True, kept)) == f"#7 {line}; dismissed"
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,15 @@
 import pytest
 
-from core.history.record import Entry
-from core.history.stats import Share, Spread, Tally, spread_of
-from tests.support.stores import NOON, UNSENT, record, verdict
+from core.history.record import HistoryEntry
+from core.history.stats import Proportion, Spread, StatsBuilder, spread_of
+from tests.support.records import NOON, UNSENT, record, verdict
 
 
 def stats_of(*records, dismissed=()):
-    tally = Tally()
+    builder = StatsBuilder()
     for number, each in enumerate(records, 1):
-        tally.add(Entry(number, number in dismissed, each))
-    return tally.stats()
+        builder.add(HistoryEntry(number, number in dismissed, each))
+    return builder.stats()
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,7 @@ def test_percentiles_are_by_nearest_rank(values, spread):
 
 def test_no_calls_give_no_figures():
     stats = stats_of()
-    assert (stats.period, stats.total.sent, stats.total.latency_ms) == (None, Share(0, 0), {})
+    assert (stats.period, stats.total.sent, stats.total.latency_ms) == (None, Proportion(0, 0), {})
 
 
 def test_each_figure_has_its_own_denominator():
@@ -44,8 +44,12 @@ def test_each_figure_has_its_own_denominator():
     assert stats.period == (NOON - 5, NOON + 5)
     assert total.outcomes == {"completed": 4, "unavailable": 2}
     assert total.reasons == {"validated": 4, "timeout": 1, "missing_credentials": 1}
-    assert (total.sent, total.cached, total.metered) == (Share(4, 6), Share(1, 6), Share(3, 4))
-    assert (total.abstentions, total.dismissals) == (Share(1, 2), Share(1, 6))
+    assert (total.sent, total.cached, total.metered) == (
+        Proportion(4, 6),
+        Proportion(1, 6),
+        Proportion(3, 4),
+    )
+    assert (total.abstentions, total.dismissals) == (Proportion(1, 2), Proportion(1, 6))
     assert (total.requests, total.bytes_sent, total.masked) == (6, 4800, {"jwt": 2})
     assert (total.input_tokens, total.output_tokens) == (1_000_000, 90)
     assert total.estimated_cost_usd == 0.042
@@ -76,7 +80,7 @@ def test_verdicts_are_grouped_by_what_enforcing_does():
     )
     assert list(stats.guards) == ["tool_guard"]
     calm, asked = stats.guards["tool_guard"].values()
-    assert (calm.calls, asked.calls) == (Share(1, 4), Share(3, 4))
-    assert (asked.enforced, asked.dismissals) == (Share(2, 3), Share(1, 3))
+    assert (calm.calls, asked.calls) == (Proportion(1, 4), Proportion(3, 4))
+    assert (asked.enforced, asked.dismissals) == (Proportion(2, 3), Proportion(1, 3))
     assert asked.bases == {"jev": 2, "local": 1}
     assert asked.figures == {"destructive": Spread(2, 0.8, 0.9, 0.9, 0.9)}

@@ -9,7 +9,7 @@ from core.panel import model, view
 from core.panel.state import Assign, ClearCache, Close, Disable, Enable, Facts, ReloadKey
 from core.reasons import Refusal
 from core.settings import Settings, parse_settings
-from shell.testing import enabling
+from tests.support.scripts import enabling
 
 
 def facts_for(*names, **settings):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.asking import changed, places
+from tests.support.json_values import changed, places
 from tests.support.replies import USAGE, document, read, reason_of
 
 QUESTIONS = {

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 from core.qualification.page import render
 from core.qualification.report import compare, report_on
 from core.settings import JevSettings
-from tests.support.qualification import choice, record
+from tests.support.run_records import choice, record
 
 MARKUP = "</pre></b><script>alert(1)</script><img src=x onerror='alert(2)'>\"&amp;"
 

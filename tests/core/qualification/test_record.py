@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from core.qualification.record import encode_line, parse_record, resume
-from tests.support.qualification import SITTING, noul, record
+from tests.support.run_records import SITTING, noul, record
 
 ROWS = {name: ({"flagged": True}, {"secret": noul(0.9)}) for name in ("één", "two", "three")}
 RUN = record("reply_review", ROWS, split="holdout")

@@ -9,7 +9,7 @@ from core.qualification.origin import origin_of
 from core.qualification.record import RunRecord
 from core.qualification.report import compare, report_on
 from core.settings import JevSettings
-from tests.support.qualification import SITTING, attempt, choice, noul, record, score
+from tests.support.run_records import SITTING, attempt, choice, noul, record, score
 
 
 def scored(run, *trying, jev=None):

@@ -5,7 +5,8 @@ import pytest
 from core.catalog import CATALOG
 from shell.storage import history
 from tests.support.cli import cli, process
-from tests.support.stores import NOON, UNSENT, posix_only, record, sql, verdict
+from tests.support.records import NOON, UNSENT, record, verdict
+from tests.support.stores import posix_only, sql
 
 
 @pytest.fixture

@@ -10,7 +10,8 @@ from shell.storage import history, locations
 from shell.testing import ScriptedProvider, Spies
 from tests.support import fake_secrets
 from tests.support.cli import cli
-from tests.support.stores import files_in, output_of, posix_only, record
+from tests.support.records import record
+from tests.support.stores import files_in, output_of, posix_only
 
 ON = 'llm_allow_api = true\n[jev]\nenabled = true\ncapabilities = ["proof_contracts"]\n'
 PERMITTED = "llm_allow_api = true\n"

@@ -14,7 +14,8 @@ from shell.testing import ScriptedProvider, Spies, enabling
 from tests.support import fake_secrets, hooking
 from tests.support.cli import ROOT, cli
 from tests.support.guarding import command, write
-from tests.support.stores import in_namespace, locked, output_of, posix_only, record
+from tests.support.records import record
+from tests.support.stores import in_namespace, locked, output_of, posix_only
 
 NAME = "proof_contracts"
 GIVEN = {"claim": "Drafts are kept."}

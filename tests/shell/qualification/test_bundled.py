@@ -9,7 +9,8 @@ from core.protocol.answers import Answers
 from core.qualification.cases import QUALIFIABLE
 from core.qualification.labels import ABSTENTIONS, class_of, labels_for
 from shell.qualification import bundled
-from tests.support.qualification import body_of, bundled_cases, choice, plan_of
+from tests.support.qualification import body_of, bundled_cases, plan_of
+from tests.support.run_records import choice
 
 each_capability = pytest.mark.parametrize("capability", QUALIFIABLE)
 # The fields that hold what is judged, as against ids, roles and the names of tools.

@@ -8,19 +8,11 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from core.history.record import Entry
+from core.history.record import HistoryEntry
 from shell.storage import history
 from shell.storage.history import STORE
-from tests.support.stores import (
-    files_in,
-    locked,
-    output_of,
-    posix_only,
-    python,
-    record,
-    sql,
-    verdict,
-)
+from tests.support.records import record, verdict
+from tests.support.stores import files_in, locked, output_of, posix_only, python, sql
 
 
 def latencies():
@@ -32,8 +24,8 @@ def test_records_come_back_whole_and_newest_first():
     history.append(first)
     history.append(second)
     history.append(first)
-    assert history.recent(2) == [Entry(3, False, first), Entry(2, False, second)]
-    assert history.recent(5, guards_only=True) == [Entry(2, False, second)]
+    assert history.recent(2) == [HistoryEntry(3, False, first), HistoryEntry(2, False, second)]
+    assert history.recent(5, guards_only=True) == [HistoryEntry(2, False, second)]
     assert history.recent(0) == []
 
 
@@ -107,7 +99,7 @@ def test_threads_lose_no_row():
 FORKER = """
 import os, threading, warnings
 from shell.storage import history
-from tests.support.stores import record
+from tests.support.records import record
 warnings.simplefilter("ignore")
 busy = threading.Thread(target=lambda: [history.append(record(elapsed_ms=0)) for _ in range(300)])
 busy.start()

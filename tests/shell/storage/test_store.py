@@ -16,6 +16,7 @@ from shell.testing import ScriptedProvider
 from tests.support import fake_secrets
 from tests.support.cli import cli
 from tests.support.guarding import CARRYING, command
+from tests.support.records import record, verdict
 from tests.support.stores import (
     bound_by_modes,
     files_in,
@@ -23,9 +24,7 @@ from tests.support.stores import (
     locked,
     output_of,
     posix_only,
-    record,
     sql,
-    verdict,
     with_real_cache,
 )
 

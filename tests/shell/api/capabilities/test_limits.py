@@ -3,7 +3,8 @@
 import pytest
 
 import shell
-from tests.support.asking import ask, changed, places
+from tests.support.asking import ask
+from tests.support.json_values import changed, places
 from tests.support.samples import QUESTION_SAMPLES, entity, sample
 
 BROWSER = "browser_element_resolution"

@@ -9,8 +9,9 @@ import shell
 from core.catalog import CATALOG
 from core.secrets import mask_json
 from shell.testing import ScriptedProvider, Spies
-from tests.support.asking import SENTINEL, ask, changed, everything_shown, places
+from tests.support.asking import SENTINEL, ask, everything_shown
 from tests.support.fake_secrets import github_token, password
+from tests.support.json_values import changed, places
 from tests.support.samples import QUESTION_SAMPLES, SAMPLES, sample
 
 TOKEN = github_token()

@@ -54,3 +54,16 @@ def test_only_the_policy_makes_a_grant():
         if any(map(makes_one, ast.walk(ast.parse(path.read_bytes()))))
     }
     assert makers == {"core/gate/policy.py"}
+
+
+def test_the_tests_of_core_load_no_shell():
+    """Their imports are run, so that one through tests/support counts too."""
+    imports = {
+        ast.unparse(node)
+        for path in (ROOT / "tests" / "core").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, (ast.Import, ast.ImportFrom))
+    }
+    _, modules = watched("\n".join(sorted(imports)))
+    assert "core.plan" in modules
+    assert "shell" not in modules

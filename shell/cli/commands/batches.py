@@ -1,33 +1,58 @@
-"""`assess`: each acceptance criterion of a Markdown PRD beside its two findings."""
+"""The commands that ask about many inputs: `audit`, and `assess` for the criteria of a PRD."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import asdict
-from returns.result import Failure
+from returns.result import Result
 
+import shell
 from core.results.annotation import Annotation
-from shell.api.assess import assess
 from shell.cli import options, results
-from shell.cli.outcome import Outcome, Problem, Report, problem_for
+from shell.cli.outcome import Outcome, Report, Reported, invalid_input, problem_for
 from shell.cli.progress import showing_progress
 from shell.pipeline import sources
-from shell.pipeline.observing import HISTORY
 from shell.settings import config_file
 from shell.storage.input_files import read_source
 
 if TYPE_CHECKING:
     from core.prd.assessment import Assessed, Assessment, Selection
+    from core.results.audit import Audit
     from shell.cli.screen import Screen, Span
 
+_Batch = TypeVar("_Batch", "Audit", "Assessment")
 _ASK_FOR_CONSENT = (
     "You have not consented to send this PRD's criteria. See what would be sent with --preview, "
     "then add --allow-export."
 )
 
 
-def configure(parser: ArgumentParser) -> None:
+def configure_audit(parser: ArgumentParser) -> None:
+    options.add_input(parser, what="a JSON list of 1 to 16 of {id, capability, input}")
+    options.add_consent(parser)
+    options.add_details(parser)
+
+
+def run_audit(arguments: Namespace) -> Outcome:
+    refused = partial(results.report_for, details=arguments.details)
+    return _ask(shell.audit, arguments.input, arguments, _show_audit, refused)
+
+
+def _show_audit(screen: "Screen", result: "Audit", details: bool) -> None:
+    for item in result.items:
+        screen.line((item.id, "strong"))
+        results.show_annotation(screen, item.annotation, details)
+        screen.line()
+    completed = sum(item.annotation.used for item in result.items)
+    screen.line(
+        f"{completed} of {len(result.items)} completed. Requests sent: {result.request_count}.",
+        ("" if result.complete else " Something changed meanwhile, so all advice is void.", "bad"),
+    )
+
+
+def configure_assess(parser: ArgumentParser) -> None:
     options.add_input(parser, "--file", "the PRD, as Markdown")
     options.add_consent(parser)
     options.add_details(parser)
@@ -36,39 +61,45 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def run(arguments: Namespace) -> Outcome:
+def run_assess(arguments: Namespace) -> Outcome | Reported:
+    def refused(annotation: Annotation) -> Report:
+        return Report(annotation.to_dict(), lambda screen: _show_refused(screen, annotation))
+
     if arguments.preview:
         return _preview(arguments)
+    return _ask(shell.assess, arguments.file, arguments, _show_assess, refused)
+
+
+def _ask(
+    call: Callable[..., _Batch | Annotation],
+    source: object,
+    arguments: Namespace,
+    show: Callable[["Screen", _Batch, bool], None],
+    refused: Callable[[Annotation], Outcome],
+) -> Outcome:
+    """An `Annotation` in place of the batch says why nothing was asked."""
     with showing_progress("Asking Jev") as progress:
-        result = assess(
-            arguments.file,
-            config=arguments.config,
-            allow_export=arguments.allow_export,
-            disabled=arguments.no_jev,
-            effects=arguments.effects,
-            observer=HISTORY,
-            progress=progress,
-        )
+        result = call(source, progress=progress, **options.call_options(arguments))
     if not isinstance(result, Annotation):
-        return Report(result.to_dict(), lambda screen: _show(screen, result, arguments.details))
-    if result.reason == "invalid_input":
-        return Problem("invalid_input", result.detail)
-    return Report(result.to_dict(), lambda screen: _show_refused(screen, result))
+        return Report(result.to_dict(), lambda screen: show(screen, result, arguments.details))
+    return invalid_input(result.refusal) if result.reason == "invalid_input" else refused(result)
 
 
-def _preview(arguments: Namespace) -> Outcome:
+def _preview(arguments: Namespace) -> Reported:
     from core.prd.assessment import select
 
-    configured = config_file.load(arguments.config).settings
-    if isinstance(configured, Failure):
-        return problem_for(configured.failure())
-    settings = configured.unwrap()
-    model = settings.jev.model
-    content = sources.fetch(arguments.file, partial(read_source, settings=settings))
-    selected = content.bind(partial(select, model=model))
-    if isinstance(selected, Failure):
-        return Problem("invalid_input", selected.failure().detail)
-    selection = selected.unwrap()
+    path = arguments.file
+    return Result.do(
+        _preview_report(selection, settings.jev.model)
+        for settings in config_file.load(arguments.config).settings.alt(problem_for)
+        for content in sources.fetch(path, partial(read_source, settings=settings)).alt(
+            invalid_input
+        )
+        for selection in select(content, model=settings.jev.model).alt(invalid_input)
+    )
+
+
+def _preview_report(selection: "Selection", model: str) -> Report:
     requests = [each for plan in selection.plans(model) for each in plan.requests.value_or(())]
     data = {
         "criteria": [asdict(criterion) for criterion in selection.criteria],
@@ -96,7 +127,7 @@ def _show_refused(screen: "Screen", annotation: Annotation) -> None:
         results.show_attribution(screen, annotation)
 
 
-def _show(screen: "Screen", result: "Assessment", details: bool) -> None:
+def _show_assess(screen: "Screen", result: "Assessment", details: bool) -> None:
     audit = result.audit
     outcomes = {(each.annotation.attribution, each.annotation.detail): each for each in audit.items}
     for item in outcomes.values():

@@ -1,0 +1,156 @@
+"""The commands on one input: `evaluate`, `bridge`, `check`, `preview` and `verify`.
+
+Each reaches the library through `shell`, which imports only the function that is called.
+"""
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+from returns.result import Result
+
+import shell
+from core import limits
+from core.catalog import GUARDS
+from core.parsing import jsondata
+from core.parsing.shapes import conform
+from core.reasons import Refusal, recover
+from core.results.annotation import masked_summary
+from core.settings import parse_anvil_settings
+from shell.cli import options, results
+from shell.cli.outcome import EXIT_FLAGGED, Outcome, Problem, Report, invalid_input, problem_for
+from shell.pipeline.sources import StandardInput
+from shell.settings.config_file import Loaded
+
+if TYPE_CHECKING:
+    from shell.cli.screen import Screen
+
+
+class _Envelope(Struct, frozen=True, forbid_unknown_fields=True):
+    jev: Any
+    allow_api: bool
+    allow_export: bool
+    capability: str
+    input: Any
+
+
+def configure_evaluate(parser: ArgumentParser) -> None:
+    parser.add_argument("capability", metavar="CAPABILITY", help=options.CAPABILITY_HELP)
+    options.add_input(parser)
+    options.add_consent(parser)
+    options.add_details(parser)
+
+
+def run_evaluate(arguments: Namespace) -> Outcome:
+    annotation = shell.run(arguments.capability, arguments.input, **options.call_options(arguments))
+    return results.report_for(annotation, details=arguments.details)
+
+
+def configure_bridge(parser: ArgumentParser) -> None:
+    options.add_details(parser)
+
+
+def run_bridge(arguments: Namespace) -> Outcome:
+    """`evaluate` for other programs. It reads no settings file and writes nothing."""
+    given = StandardInput().read(limits.ENVELOPE_BYTES).bind(jsondata.parse_file)
+    envelope = given.bind(lambda value: conform(value, _Envelope))
+    answered: Result[Outcome, Refusal] = envelope.map(lambda each: _answer(each, arguments))
+    return recover(answered, invalid_input)
+
+
+def _answer(envelope: _Envelope, arguments: Namespace) -> Report:
+    annotation = shell.run(
+        envelope.capability,
+        envelope.input,
+        config=Loaded(
+            parse_anvil_settings({"llm_allow_api": envelope.allow_api, "jev": envelope.jev})
+        ),
+        allow_export=envelope.allow_export,
+        effects=arguments.effects,
+    )
+    return Report(
+        annotation.to_dict(),
+        lambda screen: results.show_annotation(screen, annotation, arguments.details),
+    )
+
+
+def configure_check(parser: ArgumentParser) -> None:
+    parser.add_argument("guard", metavar="GUARD", help="one of " + ", ".join(GUARDS))
+    options.add_input(parser)
+    options.add_consent(parser)
+    options.add_details(parser)
+
+
+def run_check(arguments: Namespace) -> Outcome:
+    if arguments.guard not in GUARDS:
+        message = f"There is no guard of that name. Use one of {', '.join(GUARDS)}."
+        return Problem("invalid_capability", message)
+    verdict = shell.check(arguments.guard, arguments.input, **options.call_options(arguments))
+    for annotation in verdict.annotations:
+        # A script must not take a mistyped file name for a pass.
+        if not verdict.stops and (problem := results.unreadable(annotation)):
+            return problem
+    return Report(
+        verdict.to_dict(),
+        lambda screen: results.show_verdict(screen, verdict, arguments.details),
+        EXIT_FLAGGED if verdict.stops else 0,
+    )
+
+
+def configure_preview(parser: ArgumentParser) -> None:
+    parser.add_argument("capability", metavar="CAPABILITY", help=options.CAPABILITY_HELP)
+    options.add_input(parser)
+
+
+def run_preview(arguments: Namespace) -> Outcome:
+    from core.results import notices
+
+    seen = shell.preview(arguments.capability, arguments.input, config=arguments.config)
+    if seen.refusal is None:
+        return Report(seen.to_dict(), lambda screen: _show_preview(screen, seen))
+    problem = problem_for(seen.refusal, seen.capability)
+    if problem.code != "invalid_input":
+        return problem
+    # The usual advice is to run this very command.
+    return replace(problem, message=f"{notices.cause(seen.refusal)} ({seen.refusal.reason})")
+
+
+def _show_preview(screen: "Screen", seen: "shell.Preview") -> None:
+    count = len(seen.bodies)
+    requests = "1 request" if count == 1 else f"{count} requests"
+    screen.line(
+        ("Nothing was sent. ", "strong"),
+        f"{seen.capability} would send {requests}, of {seen.size:,} bytes. ",
+        f"Masked: {masked_summary(seen.masked)}.",
+    )
+    for body in seen.bodies:
+        screen.line()
+        screen.verbatim(body)
+
+
+def configure_verify(parser: ArgumentParser) -> None:
+    options.add_input(parser, "--annotation", "the annotation, or the output of --json")
+    options.add_input(parser)
+
+
+def run_verify(arguments: Namespace) -> Outcome:
+    found = shell.verify(arguments.annotation, arguments.input, config=arguments.config)
+    if found.refusal:
+        return problem_for(found.refusal)
+    return Report(
+        found.to_dict(), lambda screen: _show_verify(screen, found), 0 if found else EXIT_FLAGGED
+    )
+
+
+def _show_verify(screen: "Screen", found: "shell.Verification") -> None:
+    from core.results.verification import MISMATCHES
+
+    if found.current:
+        screen.line(("Jev advisory | current | not proof or approval", "good"))
+        screen.line("It matches this input, the rubric, the model and what is enabled.", indent=2)
+        screen.line("That shows correspondence, not that it is true or came from Jev.", indent=2)
+        return
+    screen.line(("Jev advisory | historical | do not act on it", "caution"))
+    for check in found.mismatches:
+        screen.line(MISMATCHES[check], indent=2)

@@ -1,0 +1,197 @@
+"""The commands on the two stores: `history`, `dismiss` and `cache`, and what `stats` shares.
+
+JSON is in UTC, and a person sees local time.
+"""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import msgspec
+from returns.result import Failure, Result, Success
+
+from core.catalog import CATALOG
+from core.history.record import HistoryEntry, Record, describe, notes_on, outcome_of, tone_of
+from core.reasons import Refusal
+from shell.cli.outcome import Problem, Report, Reported, problem_for
+from shell.storage import history
+from shell.storage.store import StoreFailure
+
+if TYPE_CHECKING:
+    from shell.cli.screen import Screen
+
+_COLUMNS = {
+    "ID": ">",
+    "Time": "<",
+    "Capability": "<",
+    "Outcome": "<",
+    "Sent": ">",
+    "Tokens": ">",
+    "ms": ">",
+}
+# With this, the widest row fits in 80 columns.
+_NAME_WIDTH = 18
+_OUTCOME = list(_COLUMNS).index("Outcome")
+
+
+def configure_history(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-n", "--count", type=_count, default=20, metavar="N", help="how many calls (default: 20)"
+    )
+    add_filter(parser)
+    parser.add_argument("--details", action="store_true", help="show each model and digest")
+
+
+def run_history(arguments: Namespace) -> Reported:
+    entries: list[HistoryEntry] = []
+
+    def show(damaged: int, screen: "Screen") -> None:
+        if entries:
+            _show_history(screen, entries, arguments.details)
+        else:
+            show_empty(screen, arguments.capability)
+        show_gaps(screen, damaged)
+
+    return Result.do(
+        Report(
+            {"entries": [*map(_entry_data, entries)], "damaged_rows": damaged},
+            partial(show, damaged),
+        )
+        for damaged in scan(entries.append, arguments.capability, arguments.count)
+    )
+
+
+def _count(word: str) -> int:
+    if not word.isdecimal() or not int(word):
+        raise ArgumentTypeError("takes a whole number, 1 or more")
+    return int(word)
+
+
+def _show_history(screen: "Screen", entries: Sequence[HistoryEntry], details: bool) -> None:
+    """Laid out by hand, because a row's notes run under all of its columns."""
+    rows = [_cells(entry) for entry in entries]
+    widths = [max(map(len, column)) for column in zip(_COLUMNS, *rows, strict=True)]
+    formats = [f"{side}{width}" for side, width in zip(_COLUMNS.values(), widths, strict=True)]
+    indent = widths[0] + 2
+
+    screen.line(("  ".join(map(format, _COLUMNS, formats)), "strong"))
+    for day, calls in groupby(zip(entries, rows, strict=True), lambda each: _day(each[0].record)):
+        screen.line((day, "strong"), indent=indent)
+        for entry, row in calls:
+            cells = [f"{cell}  " for cell in map(format, row, formats)]
+            outcome = (cells[_OUTCOME], tone_of(entry.record))
+            screen.line(*cells[:_OUTCOME], outcome, "".join(cells[_OUTCOME + 1 :]).rstrip())
+            notes = ["; ".join(notes_on(entry))]
+            if details:
+                notes += _details(entry.record)
+            for note in filter(None, notes):
+                screen.line((note, "quiet"), indent=indent)
+
+
+def _day(record: Record) -> str:
+    return f"{in_local_time(record.at):%a %Y-%m-%d (%Z)}"
+
+
+def _cells(entry: HistoryEntry) -> list[str]:
+    record = entry.record
+    unsent = "cached" if record.cached else "nothing"
+    return [
+        str(entry.id),
+        f"{in_local_time(record.at):%H:%M}",
+        _shortened(record.capability or "unknown"),
+        outcome_of(record),
+        f"{record.bytes_sent:,} B" if record.requests else unsent,
+        f"{record.input_tokens:,}" if record.input_tokens else "-",
+        f"{record.elapsed_ms:,}",
+    ]
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _NAME_WIDTH else name[: _NAME_WIDTH - 3] + "..."
+
+
+def _details(record: Record) -> list[str]:
+    digests = {"input ": record.input_digest, "rubric": record.rubric_digest}
+    return [
+        f"{in_local_time(record.at):%H:%M:%S}; {record.model}; requests {record.requests}; "
+        f"output tokens {record.output_tokens:,}",
+        *(f"{name} {digest}" for name, digest in digests.items() if digest),
+    ]
+
+
+def configure_dismiss(parser: ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", type=int, help="a number that `history` shows")
+
+
+def run_dismiss(arguments: Namespace) -> Reported:
+    """A dismissal is only counted, and lifts no verdict."""
+
+    def report(entry: HistoryEntry | None) -> Reported:
+        if entry is None:
+            message = f"The history has no call {arguments.id}. `anvil-jev history` lists them."
+            return Failure(Problem("invalid_input", message))
+        return Success(Report(_entry_data(entry), lambda screen: screen.line(describe(entry))))
+
+    return history.dismiss(arguments.id).alt(_store_problem).bind(report)
+
+
+def configure_cache(parser: ArgumentParser) -> None:
+    parser.add_argument("action", choices=["clear"], help="forget every cached answer")
+
+
+def run_cache(arguments: Namespace) -> Reported:
+    from shell.storage import cache
+
+    def report(removed: int) -> Report:
+        message = f"The cache is empty. Answers removed: {removed:,}."
+        return Report({"removed": removed}, lambda screen: screen.line(message))
+
+    return cache.clear().alt(_store_problem).map(report)
+
+
+def add_filter(parser: ArgumentParser) -> None:
+    parser.add_argument("--capability", metavar="NAME", help="only this capability or guard")
+
+
+def scan(
+    visit: Callable[[HistoryEntry], object], capability: str | None, count: int = history.MOST_ROWS
+) -> Result[int, Problem]:
+    """Visit the newest entries, and say how many rows were damaged."""
+    if capability is not None and capability not in CATALOG:
+        return Failure(problem_for(Refusal("unsupported_capability")))
+    return history.scan(visit, count, capability=capability).alt(_store_problem)
+
+
+def _store_problem(failure: StoreFailure) -> Problem:
+    return Problem("invalid_input", f"{failure.finding} {failure.fix}")
+
+
+def in_utc(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def in_local_time(at: float) -> datetime:
+    return datetime.fromtimestamp(at, UTC).astimezone()
+
+
+def _entry_data(entry: HistoryEntry) -> dict[str, object]:
+    fields = msgspec.to_builtins(entry.record)
+    return {"id": entry.id, **fields, "at": in_utc(entry.record.at), "dismissed": entry.dismissed}
+
+
+def show_empty(screen: "Screen", capability: str | None) -> None:
+    screen.line(f"No calls {f'of {capability} ' if capability else ''}are recorded.")
+    screen.line(
+        ("Commands and guards are recorded here. `bridge` and the library are not.", "quiet")
+    )
+
+
+def show_gaps(screen: "Screen", rows: int) -> None:
+    if history.is_losing_records():
+        lost = "The latest calls could not be recorded. `anvil-jev doctor` says why."
+        screen.line(("warning: ", "caution"), lost)
+    if rows:
+        screen.line(("warning: ", "caution"), f"Damaged rows were left out: {rows:,}.")
