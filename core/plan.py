@@ -12,6 +12,7 @@ from returns.result import Failure, Result, Success
 
 from core import limits
 from core.capabilities import Capability
+from core.gate.key import ApiKey
 from core.parsing.jsondata import Json, with_valid_unicode
 from core.parsing.shapes import conform
 from core.protocol.answers import Answers, Reading
@@ -20,6 +21,7 @@ from core.protocol.request import Prompt, Request, canonical, digest, digest_inp
 from core.protocol.response import Response, read_reply
 from core.reasons import Refusal, collect, recover, require
 from core.results.annotation import Annotation
+from core.secrets import Masker, mask_fields
 from core.settings import JevSettings
 
 if TYPE_CHECKING:
@@ -32,6 +34,7 @@ _OVER_ONE_REQUEST = Refusal(
     "input_too_large",
     f"The input is over the request limit of {limits.size_name(limits.REQUEST_BYTES)}.",
 )
+_HOLDS_THE_KEY = Refusal("sensitive_source", "The input holds the TypeSafe API key.")
 
 
 class Plan(Struct, frozen=True):
@@ -68,6 +71,18 @@ class Plan(Struct, frozen=True):
         """Whether nothing of the input was masked, withheld or left out."""
         sent = b"".join(request.body for request in self.requests.value_or(()))
         return bool(sent) and not self.masked and all(each in sent for each in _leaves(self.value))
+
+    def check_free_of(self, key: ApiKey) -> Result[None, Refusal]:
+        """Refuses a key that is in any request, or would be but for a mask that alarms nobody."""
+        is_sent = any(key.occurs_in(request.body) for request in self.requests.value_or(()))
+        is_hidden = (
+            self.masked
+            and key.occurs_in(msgspec.json.encode(self.value))
+            and key.occurs_in(
+                msgspec.json.encode(mask_fields(self.value, Masker(certain_only=True)))
+            )
+        )
+        return require(not (is_sent or is_hidden), _HOLDS_THE_KEY)
 
     def __repr__(self) -> str:
         return f"Plan({self.requests!r})"

@@ -1,7 +1,5 @@
 """The TypeSafe API key. It shows in no repr, and is always safe to put in a header."""
 
-from collections.abc import Iterable
-
 from returns.result import Failure, Result, Success
 
 from core import limits
@@ -26,12 +24,10 @@ class ApiKey:
         """For the Authorization header, and nothing else."""
         return self._value
 
-    def absent_from(self, bodies: Iterable[bytes]) -> Result["ApiKey", Refusal]:
-        """Every part is searched before any is sent, since a neighbour may hold half of the key."""
-        escaped = self._value.replace("\\", "\\\\").replace('"', '\\"').encode()
-        if len(self._value) >= _SHORTEST_REAL_KEY and any(escaped in body for body in bodies):
-            return Failure(Refusal("sensitive_source", "The input holds the TypeSafe API key."))
-        return Success(self)
+    def occurs_in(self, body: bytes) -> bool:
+        """Whether a JSON body holds the key."""
+        escaped = self._value.replace("\\", "\\\\").replace('"', '\\"')
+        return len(self._value) >= _SHORTEST_REAL_KEY and escaped.encode() in body
 
 
 def parse_key(text: str, origin: str) -> Result[ApiKey, Refusal]:

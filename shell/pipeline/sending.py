@@ -67,7 +67,7 @@ class AuthorizedCall:
             self._send_parts(plan, [*zip(requests, unsent, strict=True)], key, deadline, cache)
             for requests in plan.requests
             for key in self._read_key()
-            for _ in key.absent_from(request.body for request in requests)
+            for _ in plan.check_free_of(key)
             for _ in admission.check_current()
         )
         ended = recover(sent, lambda refusal: [each.refused(refusal) for each in unsent])
