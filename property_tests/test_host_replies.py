@@ -8,13 +8,21 @@ from hypothesis import strategies as st
 
 from core.catalog import GUARDS
 from core.guards.verdict import STRICTNESS, Action, Verdict
-from core.hosts import events
 from core.hosts.calls import Write
 from core.hosts.codex import patches
 from core.hosts.decisions import combine
-from core.hosts.dialect import dialect_of
-from core.hosts.replies import reply_to
-from tests.support.hooking import CODEX, HOSTS, alarmed, all_captured, configure, decision, hook
+from core.hosts.dialect import reply_to
+from tests.support.hooking import (
+    CODEX,
+    HOSTS,
+    alarmed,
+    all_captured,
+    configure,
+    decision,
+    dialect_of,
+    event_of,
+    hook,
+)
 
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(st.characters(), max_size=8),
@@ -62,13 +70,13 @@ def assert_grants_nothing(host, name, reply):
 
 @settings(max_examples=400)
 @given(hosts_and_events(), st.lists(st.tuples(verdicts, st.none() | st.integers(1, 9)), max_size=4))
-def test_no_verdicts_make_a_reply_that_grants(case, placed):
-    host, event = case[0], events.from_fields(case[1])
-    ruling = combine(placed)
-    reply = reply_to(dialect_of(host), event, ruling)
-    assert_grants_nothing(host, event.hook_event_name, reply)
-    assert all(STRICTNESS[ruling.action] >= STRICTNESS[each.action] for each, _ in placed)
-    if event.hook_event_name == "PreToolUse" and ruling.action in ("ask", "deny"):
+def test_no_verdicts_make_a_reply_that_grants(case, judged):
+    host, event = case[0], event_of(*case)
+    combined = combine(judged)
+    reply = reply_to(dialect_of(host), event, combined)
+    assert_grants_nothing(host, event.payload.hook_event_name, reply)
+    assert all(STRICTNESS[combined.action] >= STRICTNESS[each.action] for each, _ in judged)
+    if event.payload.hook_event_name == "PreToolUse" and combined.action in ("ask", "deny"):
         assert decision(reply)
 
 
@@ -78,7 +86,7 @@ def test_the_hook_answers_any_event_without_an_error_of_its_own(case, provider):
     host, fields = case
     configure(*GUARDS, injection_screen={"tools": ["*"]})
     reply = hook(host, fields, provider)
-    assert_grants_nothing(host, events.from_fields(fields).hook_event_name, reply)
+    assert_grants_nothing(host, event_of(host, fields).payload.hook_event_name, reply)
     assert "anvil-jev failed" not in json.dumps(reply)
     assert "error of its own" not in json.dumps(reply)
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.catalog import GUARDS
-from core.hosts.zot import frames as zot_frames
+from core.hosts.zot.frames import read_frame
 from shell.hosts.zot.extension import Extension
 from shell.testing import ScriptedProvider, Spies
 from tests.support.guarding import ALARMING, CALM
@@ -115,4 +115,4 @@ def test_no_frame_grants_or_quotes_what_was_judged(circumstance, frames):
     ).map(lambda frame: json.dumps(frame).encode())
 )
 def test_any_line_is_a_frame_that_shows_no_text_or_is_ignored(line):
-    assert CANARY not in repr(zot_frames.read(line))
+    assert CANARY not in repr(read_frame(line))

@@ -107,7 +107,7 @@ def _failure(
     outcomes = (guard.on_failure[policy] for policy in policies)
     action, outcome = max(outcomes, key=lambda each: STRICTNESS[each[0]])
     text = f"{outcome} {notices.cause(refusal).removesuffix('.')} ({refusal.reason})."
-    if is_set_up_fault:
+    if is_set_up_fault or refusal.remedy:
         text += f" For the user: {notices.remedy(refusal, annotation.capability)}"
     return Finding(action, "failure_policy", text)
 

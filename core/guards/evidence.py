@@ -27,19 +27,24 @@ def trim(evidence: Sequence[Evidence], room: int) -> list[Evidence]:
     room -= len("[]")
     share = room // min(len(evidence), 4)
     kept: dict[int, Evidence] = {}
-    latest = len(evidence) - 1
-    for index in sorted(range(len(evidence)), key=lambda i: (i != latest, evidence[i].ok, -i)):
+    for index in most_useful_first([each.ok for each in evidence]):
         item = evidence[index]
         overhead = encoded_size(replace(item, text="")) + len(",")
         available = min(share, room) - overhead
         if available < min(_LEAST_USEFUL, encoded_size(item.text)):
             continue
-        kept[index] = replace(item, text=_shorten(item.text, available))
+        kept[index] = replace(item, text=shorten(item.text, available))
         room -= encoded_size(kept[index]) + len(",")
     return [kept[index] for index in sorted(kept)]
 
 
-def _shorten(text: str, room: int) -> str:
+def most_useful_first(succeeded: Sequence[bool]) -> list[int]:
+    """The indexes of results: the last, then the failures, and the later of any two."""
+    last = len(succeeded) - 1
+    return sorted(range(len(succeeded)), key=lambda i: (i != last, succeeded[i], -i))
+
+
+def shorten(text: str, room: int) -> str:
     """Keep both ends: a command says what it runs first and how it went last."""
     if len(text) <= room and encoded_size(text) <= room:
         return text

@@ -12,6 +12,7 @@ HOSTS: Final[dict[str, str]] = {
     "codex": "core.hosts.codex",
     "zot": "core.hosts.zot",
 }
+FAILED: Final = "Jev guard: anvil-jev failed, so nothing was judged. Run `anvil-jev doctor`."
 
 
 def host_named(name: str) -> "Host":
@@ -21,6 +22,10 @@ def host_named(name: str) -> "Host":
 
 def all_hosts() -> dict[str, "Host"]:
     return {name: host_named(name) for name in HOSTS}
+
+
+def hosts_with_hooks() -> list[str]:
+    return [name for name, host in all_hosts().items() if host.dialect]
 
 
 def abilities_of(guard: str) -> dict[str, "Ability"]:

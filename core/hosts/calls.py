@@ -7,6 +7,7 @@ from msgspec import Struct
 from returns.result import Failure, Result, Success
 
 from core.hosts.outputs import left_to_the_guard
+from core.hosts.paths import FindSecret, resolved
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
 
@@ -41,6 +42,8 @@ class Other(Struct, frozen=True):
 
 ToolCall = Command | Write | Edit | Other
 _TOOLS: Final = {Command: "shell", Write: "write", Edit: "edit"}
+_FROM_SECRET: Final = Replacement("(any file here, which a file of secrets overwrites)", "")
+_SECRET_PATCH: Final = Refusal("sensitive_source", "The command patches a secret source.")
 
 
 def tool_of(call: ToolCall) -> str:
@@ -48,22 +51,32 @@ def tool_of(call: ToolCall) -> str:
     return call.tool if isinstance(call, Other) else _TOOLS[type(call)]
 
 
-def guard_input(call: ToolCall, cwd: str) -> dict[str, Json]:
-    """The input of `tool_guard`."""
+def call_input(call: ToolCall, cwd: str, find_secret: FindSecret) -> Result[Json, Refusal]:
+    """The input of a guard on `tool_call`."""
     facts: dict[str, Json] = {"tool": tool_of(call), "cwd": cwd}
     match call:
-        case Command(command):
-            return {**facts, "command": command}
+        case Command(command, changes):
+            if changes and find_secret([resolved(cwd, each.path) for each in changes]):
+                return Failure(_SECRET_PATCH)
+            facts["command"] = command
         case Write(path, content):
-            return {**facts, "path": path, "content": content}
-        case Edit(path, edits):
-            pairs: list[Json] = [{"old": each.old, "new": each.new} for each in edits]
-            return {**facts, "path": path, "edits": pairs}
+            facts |= {"path": path, "content": content}
+        case Edit(path):
+            edits = _sendable(call, cwd, find_secret)
+            facts |= {"path": path, "edits": [{"old": each.old, "new": each.new} for each in edits]}
         case Other(_, arguments):
-            return {**facts, "arguments": arguments}
+            facts["arguments"] = arguments
+    return Success(facts)
 
 
-def prose_input(call: Write | Edit, path: str) -> Result[Json, Refusal]:
+def _sendable(edit: Edit, cwd: str, find_secret: FindSecret) -> tuple[Replacement, ...]:
+    is_secret = edit.moved_from and find_secret([resolved(cwd, edit.moved_from)])
+    return (_FROM_SECRET,) if is_secret else edit.edits
+
+
+def added_text(
+    call: Write | Edit, path: str, cwd: str, find_secret: FindSecret
+) -> Result[Json, Refusal]:
     """The lines that `call` adds, so that an agent is not sent back for what was already there."""
     if isinstance(call, Write):
         return Success({"path": path, "text": call.content})
@@ -71,7 +84,7 @@ def prose_input(call: Write | Edit, path: str) -> Result[Json, Refusal]:
     from core.guards.parts import oversize
     from core.secrets import Masker
 
-    sides = [(edit.old, edit.new) for edit in call.edits]
+    sides = [(edit.old, edit.new) for edit in _sendable(call, cwd, find_secret)]
     if refusal := oversize(*(side for pair in sides for side in pair)):
         return Failure(refusal)
     # Masked first: an unchanged line can be the marker that shows the next one to be a key.

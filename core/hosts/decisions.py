@@ -1,47 +1,58 @@
-"""Several verdicts on one event, as one. The strictest wins, and no message is lost to it."""
+"""Several verdicts on one event, as one. The strictest applies, and no message is lost to it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Final
 
 from msgspec import Struct
 from msgspec.structs import replace
+from returns.result import Result
 
 from core.guards.verdict import STRICTNESS, Action, Verdict
-from core.reasons import Refusal
-
-Placed = tuple[Verdict, int | None]
-"""A verdict, and the position in a patch of the path that it is about."""
+from core.reasons import Refusal, is_successful
 
 _MOST_MESSAGES: Final = 8
 
 
-class HookDecision(Struct, frozen=True):
+class Decision(Struct, frozen=True):
     action: Action = "none"
-    # The grounds of `action`. Never empty for an action other than `none`.
+    # The messages of the verdicts that call for `action`. Never empty unless that is `none`.
     reason: str = ""
-    # Whatever else the user should see.
-    notice: str = ""
-    # What to put on screen in place of a batch of the agent's reply.
-    display: str | None = None
+    # The messages of the milder verdicts.
+    others: str = ""
+    # About anvil-jev itself, such as a missing key.
+    warning: str = ""
+    # What to show in place of the agent's reply.
+    replacement: str | None = None
+    verdicts: tuple[Verdict, ...] = ()
 
     def __repr__(self) -> str:
-        return f"HookDecision({self.action!r}, {self.reason!r}, {self.notice!r})"
+        return f"Decision({self.action!r}, {self.reason!r}, {self.notice!r})"
+
+    @property
+    def notice(self) -> str:
+        """What the user should see besides the reason."""
+        return f"{self.others}\n{self.warning}".strip()
+
+    def denied(self, why: str) -> "Decision":
+        return replace(self, action="deny", reason=f"{self.reason} {why}")
 
 
-def combine(verdicts: Sequence[Placed]) -> HookDecision:
-    actions: list[Action] = ["none", *(verdict.action for verdict, _ in verdicts)]
+def combine(judged: Sequence[tuple[Verdict, int | None]]) -> Decision:
+    """Each verdict comes with the position of its path, if a patch has several."""
+    verdicts = tuple(verdict for verdict, _ in judged)
+    actions: list[Action] = ["none", *(verdict.action for verdict in verdicts)]
     action = max(actions, key=STRICTNESS.__getitem__)
-    shown = [each for each in verdicts if each[0].shown or each[0].action != "none"]
-    grounds = [each for each in shown if each[0].action == action != "none"]
+    shown = [each for each in judged if each[0].shown or each[0].action != "none"]
+    deciding = [each for each in shown if each[0].action == action != "none"]
     others = [each for each in shown if not each[0].action == action != "none"]
     others.sort(key=lambda each: -STRICTNESS[each[0].action])
-    return HookDecision(action, _messages(grounds), _messages(others))
+    return Decision(action, _messages(deciding), _messages(others), "", _shown(verdicts), verdicts)
 
 
-def _messages(verdicts: Iterable[Placed]) -> str:
+def _messages(judged: Iterable[tuple[Verdict, int | None]]) -> str:
     """A path is the agent's text, which no message quotes, so it goes by its position."""
     positions: dict[str, list[str]] = {}
-    for verdict, position in verdicts:
+    for verdict, position in judged:
         positions.setdefault(verdict.message, []).extend([str(position)] if position else [])
     lines = [
         f"Path {', '.join(numbers)} of the patch: {message}" if numbers else message
@@ -52,27 +63,32 @@ def _messages(verdicts: Iterable[Placed]) -> str:
     return "\n".join(lines)
 
 
-def as_warning(verdict: Verdict, why: str) -> Verdict:
-    """For a verdict that comes too late, or that cannot be carried out."""
-    if not verdict.stops:
-        return verdict
-    return replace(verdict, action="warn", message=f"{verdict.message} {why}".rstrip())
+def _shown(verdicts: Iterable[Verdict]) -> str | None:
+    """Hiding a whole reply is stricter than masking some of it."""
+    withholding = [verdict for verdict in verdicts if verdict.action == "withhold"]
+    strictest = max(withholding, key=hides_all, default=None)
+    return strictest.replacement if strictest else None
 
 
-def of_shown_reply(verdict: Verdict, *, was_masked: bool) -> Verdict:
-    """`was_masked` says that known secrets were kept off the screen all the same."""
-    sufficed = was_masked and verdict.basis == "local"
-    return as_warning(verdict, "" if sufficed else "The reply has already been shown.")
+def hides_all(verdict: Verdict) -> bool:
+    return verdict.replacement == verdict.message
 
 
-def cannot_judge(faults: Iterable[tuple[str | None, Refusal]]) -> str:
-    """What keeps guards that are on from working, each cause once. None stands for them all."""
+def missing_keys(keys: Mapping[str, Result[object, Refusal]]) -> Decision:
+    """Warns of the guards that cannot get the key, or lack the permission to."""
+    lacking = {guard: key.failure() for guard, key in keys.items() if not is_successful(key)}
+    return cannot_judge(lacking.items())
+
+
+def cannot_judge(faults: Iterable[tuple[str | None, Refusal]]) -> Decision:
+    """Warns of what keeps guards from working, each cause once. None stands for them all."""
     from core.results.notices import hint
 
     guards: dict[str, list[str]] = {}
     for guard, refusal in faults:
         guards.setdefault(hint(refusal, guard), []).append(guard or "every guard")
-    return "\n".join(
+    lines = (
         f"Jev guard ({', '.join(names)}): nothing can be judged. {advice}"
         for advice, names in guards.items()
     )
+    return Decision(warning="\n".join(lines))

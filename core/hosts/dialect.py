@@ -1,52 +1,79 @@
-"""What differs between the hosts that call hooks. Each has a module with one `HOST`."""
+"""How a host's hooks speak: JSON in, and JSON out. Reading an event cannot fail."""
 
-from collections.abc import Callable, Iterable, Mapping
-from importlib import import_module
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Mapping
+from typing import Final, Protocol, TypeAlias
 
-from msgspec import Struct
-from returns.result import Result
+from msgspec import ValidationError
+from returns.result import Failure, Result, Success
 
-from core.hosts.calls import ToolCall
-from core.hosts.events import Event
-from core.hosts.paths import FindSecret
+from core import limits
+from core.hosts.decisions import Decision
+from core.hosts.events import BeforeTool, Event
+from core.hosts.wiring import EVENT_BYTES
+from core.parsing import jsondata
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
 
-if TYPE_CHECKING:
-    from core.hosts.turns import Turn
-
 Reply: TypeAlias = dict[str, Json]
 
-
-class Dialect(Struct, frozen=True, kw_only=True):
-    # The guards' names for the host's tools. Any other tool keeps its own.
-    tools: Mapping[str, str]
-    # The name that some of a tool's calls get instead, depending on their arguments.
-    also_called: Mapping[str, str]
-    # Whether a reply can ask the user. Codex takes that for a failure, and runs the call.
-    asks: bool
-    # Whether there is an event for a reply on its way to the screen.
-    displays: bool
-    # Whether an agent can type into a running command with no further event.
-    unwatched_input: bool
-    # Whether its hooks have twins that answer while they cannot reach the server.
-    has_standby: bool = False
-    calls: Callable[[Event], Result[tuple[ToolCall, ...], Refusal]]
-    output: Callable[[Event], str]
-    # The reply that puts a notice in place of a tool's output, if the host would honour one.
-    withhold: Callable[[Event, str], Reply | None]
-    # From the lines of a transcript, newest first.
-    turn: Callable[[Event, Iterable[bytes], FindSecret], "Turn"]
-
-    def can_ask(self, event: Event) -> bool:
-        """Claude Code takes an `ask` about a skill's command for a denial."""
-        return self.asks and event.hook_event_name == "PreToolUse"
-
-    def tool(self, event: Event) -> str:
-        return self.tools.get(event.tool_name, event.tool_name)
+_OPENING_BYTES: Final = 64 * limits.KIB
+_TOO_LARGE: Final = Refusal(
+    "input_too_large", f"The host's event is over the limit of {limits.size_name(EVENT_BYTES)}."
+)
+_NO_MEMORY: Final = Refusal("input_too_large", "The host's event does not fit in memory.")
+_NO_OBJECT: Final = Refusal("invalid_input", "The host's event is not a JSON object.")
+_MISTYPED: Final = Refusal("invalid_input", "The host's event has a missing or mistyped field.")
+_CANNOT_ASK: Final = (
+    "The user could not be asked, so it was not run. Do not retry or reword it: tell the user "
+    "what it would do, and let them decide and run it."
+)
 
 
-def dialect_of(name: str) -> Dialect:
-    dialect: Dialect = import_module(f"core.hosts.{name.replace('-', '_')}.hooks").DIALECT
-    return dialect
+class Dialect(Protocol):
+    def read(self, fields: Mapping[str, Json], /) -> Event:
+        """It may raise msgspec's `ValidationError`."""
+
+    def salvage(self, remains: Mapping[str, Json] | str, fault: Refusal, /) -> Event:
+        """From fields that `read` rejected, or the start of JSON that cannot be parsed.
+
+        If its kind cannot be told, it is a `BeforeTool`, which is the least safe to ignore.
+        """
+
+    def reply(self, event: Event, decision: Decision, /) -> Reply:
+        """Empty when there is nothing to say. It must never allow a call, or rewrite one."""
+
+
+def from_fields(dialect: Dialect, fields: Mapping[str, Json]) -> Event:
+    try:
+        return dialect.read(fields)
+    except (ValidationError, UnicodeError):
+        return dialect.salvage(fields, _MISTYPED)
+    except MemoryError:
+        return dialect.salvage(fields, _NO_MEMORY)
+
+
+def from_json(dialect: Dialect, raw: bytes) -> Event:
+    match _parse(raw):
+        case Success(dict(fields)):
+            return from_fields(dialect, fields)
+        case Failure(fault):
+            return dialect.salvage(_text(raw[:_OPENING_BYTES]), fault)
+    return dialect.salvage(_text(raw[:_OPENING_BYTES]), _NO_OBJECT)
+
+
+def _parse(raw: bytes) -> Result[Json, Refusal]:
+    try:
+        return Failure(_TOO_LARGE) if len(raw) > EVENT_BYTES else jsondata.parse(_text(raw))
+    except MemoryError:
+        return Failure(_NO_MEMORY)
+
+
+def _text(raw: bytes) -> str:
+    return raw.decode("utf-8-sig", "replace")
+
+
+def reply_to(dialect: Dialect, event: Event, decision: Decision) -> Reply:
+    """A question that the host cannot ask goes to it as a denial."""
+    if isinstance(event, BeforeTool) and event.leaves_unasked(decision.action):
+        decision = decision.denied(_CANNOT_ASK)
+    return dialect.reply(event, decision)

@@ -1,131 +1,103 @@
-"""A hook event from Claude Code or Codex. Reading one cannot fail: a bad one carries its fault."""
+"""What happens in an agent's session, in terms that are the same for every host.
 
-import re
-from collections.abc import Mapping
-from typing import Annotated, Any, Final
+An event that cannot be read is still an event, and carries its fault. Costly reading is left to
+functions, which are called only for a guard that needs them.
+"""
 
-import msgspec
-from msgspec import Meta, Struct
-from returns.result import Failure, Result
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from core import limits
-from core.hosts.wiring import EVENT_BYTES
-from core.parsing import jsondata
+from msgspec import Struct
+from returns.result import Result, Success
+
+from core.guards import Trigger
+from core.hosts.calls import ToolCall
+from core.hosts.paths import FindSecret
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
 
-_NAMES: Final = ("hook_event_name", "tool_name")
-# From here on, a name could be one that the agent or a tool wrote.
-_FOREIGN: Final = re.compile(r'"tool_(?:input|response)"')
-# Claude Code's `mcp_tool` templates turn these into JSON text.
-_STRUCTURES: Final = ("tool_input", "background_tasks")
-_OPENING_BYTES: Final = 64 * limits.KIB
-_TOO_LARGE: Final[Result[Json, Refusal]] = Failure(
-    Refusal(
-        "input_too_large", f"The host's event is over the limit of {limits.size_name(EVENT_BYTES)}."
-    )
-)
-_NO_MEMORY: Final = Refusal("input_too_large", "The host's event does not fit in memory.")
+if TYPE_CHECKING:
+    from core.hosts.turns import Turn
 
 
 class Event(Struct, frozen=True, kw_only=True):
-    hook_event_name: str
-    session_id: str = ""
-    prompt_id: str = ""
-    turn_id: str = ""
-    agent_id: str = ""
-    agent_type: str = ""
+    """As it is, one that no guard runs on."""
+
+    # In the order to run them, should time be short.
+    triggers: ClassVar[tuple[Trigger, ...]] = ()
+
+    # The same for every event of one agent's turn, continuations included.
+    turn: tuple[str, ...] = ()
     cwd: str = ""
-    tool_name: str = ""
-    tool_input: Any = None
-    tool_response: Any = None
-    error: str = ""
-    message_id: str = ""
-    index: Annotated[int, Meta(ge=0)] = 0
-    final: bool = False
-    delta: str = ""
-    transcript_path: str = ""
-    agent_transcript_path: str = ""
-    stop_hook_active: bool = False
-    last_assistant_message: str = ""
-    background_tasks: tuple[Any, ...] = ()
     fault: Refusal | None = None
+    # Whatever the host's own code needs in order to word its reply.
+    payload: Any = None
 
     def __repr__(self) -> str:
-        return "Event(...)"
-
-    @property
-    def is_before_call(self) -> bool:
-        """Claude Code has an event of its own for a command inside a skill or a slash command."""
-        return self.hook_event_name in ("PreToolUse", "PreSkillShellCommand")
-
-    @property
-    def turn(self) -> tuple[str, str, str]:
-        """The same for every event of one agent's turn, continuations included."""
-        return self.session_id, self.prompt_id or self.turn_id, self.agent_id
+        return f"{type(self).__name__}(...)"
 
 
-def decoded(value: Json) -> Json:
-    """The structure that a template turned into text, or else `value` itself."""
-    if isinstance(value, str) and value.startswith(("{", "[")):
-        return jsondata.parse(value).value_or(value)
-    return value
+class SessionStart(Event, frozen=True):
+    pass
 
 
-def from_fields(fields: Mapping[str, Json]) -> Event:
-    """A missing field is null, or from a template the empty text."""
-    try:
-        return _from_fields(fields)
-    except MemoryError:
-        return _faulty(_NO_MEMORY, *map(fields.get, _NAMES))
+class BeforeTool(Event, frozen=True, kw_only=True):
+    triggers = ("tool_call", "added_text")
+
+    # The host's own name for it, or empty if that is unknown.
+    tool: str = ""
+    read_calls: Callable[[], Result[tuple[ToolCall, ...], Refusal]] = lambda: Success(())
+    # Whether the host can be told to put the call to the user.
+    can_ask: bool = False
+
+    def leaves_unasked(self, action: str) -> bool:
+        return action == "ask" and not self.can_ask
 
 
-def _from_fields(fields: Mapping[str, Json]) -> Event:
-    given = {
-        name: decoded(value) if name in _STRUCTURES else value
-        for name, value in fields.items()
-        if value is not None and value != "" and name != "fault"
-    }
-    try:
-        event = msgspec.convert(given, Event, strict=False)
-    except (msgspec.ValidationError, UnicodeError):
-        fault = Refusal("invalid_input", "The host's event has a missing or mistyped field.")
-        return _faulty(fault, given.get("hook_event_name"), given.get("tool_name"))
-    if event.is_before_call and not event.tool_name:
-        fault = Refusal("invalid_input", "The host's event names no tool.")
-        return _faulty(fault, event.hook_event_name)
-    return event
+class AfterTool(Event, frozen=True, kw_only=True):
+    triggers = ("tool_output",)
+
+    tool: str
+    # For a script, the tools that it called, whose output it may have printed.
+    inner_tools: tuple[str, ...] = ()
+    arguments: Json
+    read_output: Callable[[], str]
 
 
-def from_json(raw: bytes) -> Event:
-    try:
-        parsed = _TOO_LARGE if len(raw) > EVENT_BYTES else jsondata.parse(_text(raw))
-    except MemoryError:
-        parsed = Failure(_NO_MEMORY)
-    if isinstance(parsed, Failure):
-        fault = parsed.failure()
-    elif isinstance(fields := parsed.unwrap(), dict):
-        return from_fields(fields)
-    else:
-        fault = Refusal("invalid_input", "The host's event is not a JSON object.")
-    return unreadable(_text(raw[:_OPENING_BYTES]), fault)
+class AgentReply(Event, frozen=True, kw_only=True):
+    triggers = ("reply",)
+
+    text: str
+    is_shown: bool = False
+    # What went to the screen, if all of that is known.
+    shown_as: str | None = None
 
 
-def _text(raw: bytes) -> str:
-    return raw.decode("utf-8-sig", "replace")
+class ReplyBatch(Event, frozen=True, kw_only=True):
+    """A piece of a reply on its way to the screen."""
+
+    triggers = ("reply",)
+
+    reply_id: str
+    index: int
+    final: bool
+    text: str
 
 
-def unreadable(opening: str, fault: Refusal) -> Event:
-    """From the start of its JSON. Both hosts write the names before any text of the agent's."""
-    own = _FOREIGN.split(opening, maxsplit=1)[0]
-    names = (re.search(rf'"{key}"\s*:\s*"([\w.-]+)"', own) for key in _NAMES)
-    return _faulty(fault, *(found and found[1] for found in names))
+class Transcript(Struct, frozen=True):
+    path: str
+    # From its lines, newest first.
+    read_turn: Callable[[Iterable[bytes], FindSecret], "Turn"]
 
 
-def _faulty(fault: Refusal, name: object = None, tool: object = None) -> Event:
-    """An event with no name is taken for the one that it is least safe to ignore."""
-    return Event(
-        hook_event_name=name if isinstance(name, str) else "PreToolUse",
-        tool_name=tool if isinstance(tool, str) else "",
-        fault=fault,
-    )
+class TurnEnd(Event, frozen=True, kw_only=True):
+    triggers = ("reply", "turn_end")
+
+    reply: str
+    # What happened in the turn, or where to read that.
+    record: "Turn | Transcript"
+    # False for a pause, and for the end of work that the host began by itself.
+    is_finished: bool = True
+    is_subagent: bool = False
+    # Whether the host says that a hook has already continued this turn.
+    was_continued: bool = False

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 if TYPE_CHECKING:
     from core.guards import Trigger
+    from core.hosts.dialect import Dialect
 
 
 class Ability(Struct, frozen=True):
@@ -24,6 +25,28 @@ class Host(Struct, frozen=True, kw_only=True):
     title: str
     abilities: "Mapping[Trigger, Ability]"
     installer: Callable[[], Any]
+    # How its hooks speak, through `anvil-jev hook` or our server. None if it has no hooks.
+    dialect: "Callable[[], Dialect] | None" = None
+
+    # The guards' names for the host's tools. Any other tool keeps its own.
+    tools: Mapping[str, str]
+    # The name that some of a tool's calls get instead, depending on their arguments.
+    also_called: Mapping[str, str] = {}
+    # For checking a `tools` setting: the tools that keep their names, and names that no event has.
+    other_tools: str = ""
+    mistaken_tools: Mapping[str, str] = {}
+
+    # The project's root, from our environment and starting folder. By default, each event's `cwd`.
+    project: Callable[[Mapping[str, str], str], str | None] = lambda _environment, _folder: None
+    # Whether we see a reply before the user does. If not, it is reviewed when the turn ends.
+    previews_replies: bool = False
+    # Whether an agent can type into a running command with no further event.
+    unwatched_input: bool = False
+    # Whether its hooks have twins that answer while they cannot reach the server.
+    has_standby: bool = False
+
+    def tool(self, own_name: str) -> str:
+        return self.tools.get(own_name, own_name)
 
 
 def lazy(module: str, name: str) -> Callable[[], Any]:

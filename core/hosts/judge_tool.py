@@ -52,19 +52,19 @@ _AGENT_CAN_FIX: Final = frozenset({"invalid_input", "input_too_large", "sensitiv
 _GIVE_CONSENT: Final = "Give standing consent with `anvil-jev enable judge --allow-export`."
 
 
-class ToolResult(Struct, frozen=True):
+class JudgeResult(Struct, frozen=True):
     text: str
     is_error: bool
 
 
-def result_of(annotation: Annotation) -> ToolResult:
+def result_of(annotation: Annotation) -> JudgeResult:
     if annotation.used:
         body = {"attribution": annotation.attribution, "answers": annotation.answers}
-        return ToolResult(msgspec.json.encode(body).decode(), is_error=False)
+        return JudgeResult(msgspec.json.encode(body).decode(), is_error=False)
     if annotation.reason in _AGENT_CAN_FIX:
         advice = f"{annotation.detail} Correct the arguments and call again."
     else:
         unconsented = annotation.reason == "export_permission_required"
         hint = _GIVE_CONSENT if unconsented else annotation.hint
         advice = f"Go on without Jev's answer. For the user: {hint}"
-    return ToolResult(f"{annotation.attribution}\n{advice}", is_error=True)
+    return JudgeResult(f"{annotation.attribution}\n{advice}", is_error=True)

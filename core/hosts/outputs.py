@@ -8,7 +8,7 @@ import re
 from typing import Final
 
 from core import limits
-from core.hosts.events import decoded
+from core.parsing import jsondata
 from core.parsing.jsondata import Json, with_valid_unicode
 
 _MEDIA_TYPES: Final = ("image", "audio", "resource", "document", "pdf", "notebook")
@@ -18,6 +18,13 @@ _BASE64: Final = re.compile(r"[A-Za-z0-9+/]{256,}+={0,2}")
 _BOILERPLATE: Final = frozenset(
     {"_meta", "annotations", "cache_control", "citations", "isError", "structuredContent"}
 )
+
+
+def decoded(value: Json) -> Json:
+    """The structure that a host or a tool turned into text, or else `value` itself."""
+    if isinstance(value, str) and value.startswith(("{", "[")):
+        return jsondata.parse(value).value_or(value)
+    return value
 
 
 def text_of(output: Json) -> str:

@@ -1,4 +1,4 @@
-"""Which file a tool's output came from, so that a secret source's text stays home."""
+"""Which file a tool's output came from, so that a secret source's text is never sent."""
 
 from collections.abc import Callable, Sequence
 from itertools import islice

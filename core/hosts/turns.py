@@ -1,14 +1,15 @@
-"""One turn of a transcript, as the input of `completion_check`. No text is cut before masking."""
+"""One turn of a transcript, as the input of a `turn_end` guard. No text is cut before masking."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Final, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from core import limits
-from core.guards.evidence import Evidence, trim
+from core.guards.evidence import most_useful_first, shorten
 from core.parsing import jsondata
 from core.parsing.jsondata import Json, with_valid_unicode
 from core.reasons import Refusal
@@ -25,7 +26,7 @@ _NO_REQUEST: Final = Refusal(
 )
 
 
-class ToolResult(Struct, frozen=True):
+class ToolRun(Struct, frozen=True):
     tool: str
     text: str
     ok: bool
@@ -36,7 +37,7 @@ class Turn(Struct, frozen=True):
     """Both lists are newest first, as a transcript is read."""
 
     requests: list[str] = []
-    results: list[ToolResult] = []
+    results: list[ToolRun] = []
 
 
 def rows(lines: Iterable[bytes], shape: type[Row]) -> Iterator[Row]:
@@ -54,7 +55,7 @@ def completion_input(turn: Turn, reply: str) -> Result[Json, Refusal]:
         return Failure(_NO_REQUEST)
     request = "\n\n".join(reversed(turn.requests))
     masker = Masker()
-    kept = _evidence(turn.results, masker)
+    kept = _evidence(turn.results[::-1], masker)
     # If a long result lost a secret here, the other texts must get the same placeholders.
     same = (lambda text: masker.mask(str(with_valid_unicode(text)))) if masker.counts else str
     evidence: list[Json] = [
@@ -64,20 +65,17 @@ def completion_input(turn: Turn, reply: str) -> Result[Json, Refusal]:
     return Success({"request": same(request), "reply": same(reply), "evidence": evidence})
 
 
-def _evidence(results: Sequence[ToolResult], masker: Masker) -> list[ToolResult]:
-    """Oldest first. When room runs out, the last result and then the failures have had theirs."""
-    kept: dict[int, ToolResult] = {}
+def _evidence(results: Sequence[ToolRun], masker: Masker) -> list[ToolRun]:
+    """As many as there is room for, in their own order."""
+    kept: dict[int, ToolRun] = {}
     room = _EVIDENCE_ROOM
-    for age in sorted(range(len(results)), key=lambda age: (age > 0, results[age].ok)):
-        result = results[age]
-        text = result.text if len(result.text) <= _RESULT_ROOM else _shortened(result, masker)
-        kept[age] = ToolResult(result.tool, text, result.ok, result.path)
-        room -= len(text) + len(result.path or "") + _RESULT_OVERHEAD
+    for index in most_useful_first([each.ok for each in results]):
+        result = results[index]
+        if len(result.text) > _RESULT_ROOM:
+            masked = masker.mask(str(with_valid_unicode(result.text)))
+            result = replace(result, text=shorten(masked, _RESULT_ROOM))
+        kept[index] = result
+        room -= len(result.text) + len(result.path or "") + _RESULT_OVERHEAD
         if room <= 0:
             break
-    return [kept[age] for age in sorted(kept, reverse=True)]
-
-
-def _shortened(result: ToolResult, masker: Masker) -> str:
-    masked = masker.mask(str(with_valid_unicode(result.text)))
-    return trim([Evidence("", result.ok, masked)], _RESULT_ROOM)[0].text
+    return [kept[index] for index in sorted(kept)]

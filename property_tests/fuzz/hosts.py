@@ -4,7 +4,6 @@ Events go through the pure adapters, the guards' framing and decision, and back 
 """
 
 import json
-from functools import cache
 
 import msgspec
 from returns.result import Failure, Success
@@ -13,15 +12,14 @@ from core.catalog import GUARDS
 from core.guards.case import Case
 from core.guards.decision import decide
 from core.guards.paths import PathContext
-from core.hosts import decisions as rulings
-from core.hosts import events, jobs, turns
-from core.hosts.codex import asking
-from core.hosts.dialect import dialect_of
-from core.hosts.replies import reply_to
-from core.hosts.zot import frames as zot_frames
-from core.hosts.zot import replies as zot
-from core.hosts.zot import turns as zot_turns
-from core.hosts.zot.scripts import Scripts
+from core.hosts import asking, host_named, router, turns
+from core.hosts.common_hooks import Payload
+from core.hosts.dialect import from_json, reply_to
+from core.hosts.events import AfterTool, AgentReply, ReplyBatch
+from core.hosts.zot import frames, replies
+from core.hosts.zot.intercepts import event_in
+from core.hosts.zot.origins import Origins
+from core.hosts.zot.turns import Turns
 from core.parsing.jsondata import snapshot
 from core.plan import Plan, plan_guard
 from core.protocol.response import read_answers
@@ -88,6 +86,7 @@ _CIRCUMSTANCES = [
 _HOOK_KEYS = {"hookSpecificOutput", "systemMessage", "decision", "reason"}
 _SPECIFIC_KEYS = {
     "PreToolUse": {"permissionDecision", "permissionDecisionReason"},
+    "PreSkillShellCommand": {"permissionDecision", "permissionDecisionReason"},
     "PostToolUse": {"additionalContext", "updatedToolOutput"},
     "PostToolUseFailure": {"additionalContext"},
     "MessageDisplay": {"displayContent"},
@@ -98,7 +97,6 @@ _ZOT_KEYS = {
     "request_transform_response": {"id", "replacements"},
     "submit": {"text"},
 }
-_host = cache(dialect_of)
 
 
 def seeds():
@@ -112,31 +110,28 @@ def _find_secret(paths):
     return next(filter(_AROUND.is_secret, paths), None)
 
 
-def _job(guard, event, given):
-    return jobs.Job(guard, lambda: Failure(event.fault) if event.fault else Success(given))
-
-
-def _verdicts(host, event, now):
-    match event.hook_event_name:
-        case "PreToolUse":
-            due = jobs.before_tool(host, event, GUARDS, now.jev, _find_secret, _AROUND.project)
-        case "PostToolUse" | "PostToolUseFailure":
-            due = jobs.after_tool(host, event, GUARDS, now.jev, _find_secret)
-        case "MessageDisplay":
-            due = [_job("reply_review", event, {"text": event.delta})]
-        case "Stop" | "SubagentStop" if jobs.is_finished(event):
-            turn = {"request": "Do it.", "reply": event.last_assistant_message, "evidence": []}
-            due = [_job("completion_check", event, turn)]
-        case _:
-            due = []
-    for job in due:
-        yield now.verdict(job.guard, job.make_input()), job.position
+def _decide(name, event, now):
+    context = router.Context(
+        host=host_named(name),
+        guards=GUARDS,
+        jev=now.jev,
+        project=_AROUND.project,
+        find_secret=_find_secret,
+        count=lambda key: 0,
+        read_transcript=lambda *_: Success(turns.Turn(["Do it."])),
+    )
+    if isinstance(event, ReplyBatch) and not event.fault:
+        event = AgentReply(text=event.text)
+    checks = router.checks_for(event, context)
+    judged = [(check, now.verdict(check.guard, check.make_input())) for check in checks]
+    return router.decide(event, judged, context)
 
 
 def _check_hook(name, payload, plain, now):
-    host, event = _host(name), events.from_json(payload)
-    ruling = rulings.combine(list(_verdicts(host, event, now)))
-    reply = reply_to(host, event, ruling)
+    dialect = host_named(name).dialect()
+    event = from_json(dialect, payload)
+    decided = _decide(name, event, now)
+    reply = reply_to(dialect, event, decided)
     json.dumps(reply)
     specific = dict(reply.get("hookSpecificOutput", {}))
     assert set(reply) <= _HOOK_KEYS
@@ -147,14 +142,14 @@ def _check_hook(name, payload, plain, now):
     assert decision in ((None, "deny", "ask") if name == "claude-code" else (None, "deny"))
     if now.stops and isinstance(plain, dict) and plain.get("hook_event_name") == "PreToolUse":
         assert decision or _is_empty_patch(plain), "an alarming call was let through"
-    if decision and not host.asks and not event.fault:
-        assert TOKEN_BODY not in asking.question(host, event, ruling)
+    if decision and not event.can_ask and not event.fault:
+        assert TOKEN_BODY not in asking.question(event, decided)
 
     # These two hand back some of the host's own text: the reply, or the path, URL or query.
     specific.pop("displayContent", None)
     if isinstance(output := specific.get("updatedToolOutput"), dict):
         specific["updatedToolOutput"] = [output.get(key) for key in ("stdout", "result", "results")]
-    assert SENTINEL not in repr((reply | {"hookSpecificOutput": specific}, event, ruling))
+    assert SENTINEL not in repr((reply | {"hookSpecificOutput": specific}, event, decided))
 
 
 def _is_empty_patch(event):
@@ -162,33 +157,34 @@ def _is_empty_patch(event):
 
 
 def _check_transcript(name, rows, now):
-    stop = events.Event(hook_event_name="Stop", prompt_id="p", turn_id="p")
-    turn = _host(name).turn(
-        stop, (json.dumps(row).encode() for row in reversed(rows)), _find_secret
+    stop = Payload(hook_event_name="Stop", prompt_id="p", turn_id="p")
+    turn = (
+        host_named(name)
+        .dialect()
+        .read_turn(stop, (json.dumps(row).encode() for row in reversed(rows)), _find_secret)
     )
     now.verdict("completion_check", turns.completion_input(turn, "Done."))
 
 
 def _zot_replies(frame, now):
     match frame:
-        case zot_frames.Intercept():
-            guards = zot.guards_for(frame, GUARDS, now.jev)
-            verdicts = [now.verdict(each, zot.input_for(each, frame, "/")) for each in guards]
-            return zot.answer(frame, verdicts)
-        case zot_frames.Transform():
-            verdicts = {
-                segment: now.verdict("injection_screen", Success({"tool": "read", "text": text}))
-                for segment, text in zot_turns.outputs_in(frame).items()
+        case frames.Intercept():
+            return replies.answer(frame, _decide("zot", event_in(frame, 0), now))
+        case frames.Transform():
+            decisions = {
+                text: _decide(
+                    "zot", AfterTool(tool="read", arguments={}, read_output=text.__str__), now
+                )
+                for text in frame.outputs.values()
             }
-            return [zot_turns.transformed(frame, verdicts)]
-        case zot_frames.Event():
-            _, origin = zot_turns.traced(Scripts(), frame, _find_secret)
-            is_result = frame.event == "tool_result"
-            if turn := zot_turns.after(
-                zot_turns.Turn("Do it."), frame, origin if is_result else None
-            ):
-                verdict = now.verdict("completion_check", zot_turns.completion_input(turn))
-                return [zot_turns.continued(turn, verdict)[1]]
+            return [replies.transformed(frame, decisions)]
+        case frames.Notification(session_id=session):
+            origin, open_turns = Origins().trace(frame, _find_secret), Turns()
+            open_turns.hear(frames.Notification("user_prompt_submit", session, text="Do it."), None)
+            open_turns.hear(frame, origin if frame.event == "tool_result" else None)
+            open_turns.hear_reply(session, "Done.")
+            if end := open_turns.hear(frames.Notification("turn_end", session, stop="end"), None):
+                return open_turns.carry_out(end, _decide("zot", end, now))
     return []
 
 
@@ -204,15 +200,15 @@ def _is_zots_tool_call(plain):
 
 
 def _check_zot(payload, plain, now):
-    frame = zot_frames.read(payload)
+    frame = frames.read_frame(payload)
     assert SENTINEL not in repr(frame)
-    replies = [msgspec.json.decode(zot.encode(each)) for each in _zot_replies(frame, now)]
-    for reply in replies:
+    sent = [msgspec.json.decode(replies.encode(each)) for each in _zot_replies(frame, now)]
+    for reply in sent:
         assert set(reply) - {"type"} <= _ZOT_KEYS[reply["type"]]
         assert reply.get("block", True) is True
         assert SENTINEL not in repr([reply.get(key) for key in ("message", "reason", "text")])
     if now.stops and _is_zots_tool_call(plain):
-        assert replies[-1]["block"], "an alarming call was let through"
+        assert sent[-1]["block"], "an alarming call was let through"
 
 
 def check(data):

@@ -12,13 +12,12 @@ from typing import Final
 
 from msgspec import Struct, field
 from msgspec.structs import replace
-from returns.result import Failure
 
 from core.catalog import CATALOG
 from core.guards.situation import Situation
 from core.guards.verdict import Verdict
 from core.history.record import record_of
-from core.parsing.jsondata import Json
+from core.hosts.router import BROKEN, Check
 from core.reasons import Refusal
 from core.results.annotation import blank
 from core.settings import JevSettings
@@ -33,21 +32,14 @@ from shell.settings.config_file import Config
 from shell.threads import Job, Workers
 
 AT_ONCE: Final = 16
-BROKEN: Final = Refusal("invalid_input", "anvil-jev met an error of its own on this event.")
 # A slow provider ends at the guard's own deadline, so the content may be the cause of this.
 _OVERDUE: Final = Refusal("timeout", "The guard itself did not finish.")
 # For a cancelled call to put what it sent in the history.
 _RECORDING_SECONDS: Final = 0.1
 
 
-class Task(Struct, frozen=True):
-    guard: str
-    source: "Json | Refusal | Deferred"
-    situation: Situation
-
-
 class _Slot:
-    """Holds a task's one verdict: the guard's own if it comes in time, and otherwise none."""
+    """Holds a check's one verdict: the guard's own if it comes in time, and otherwise none."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -74,16 +66,16 @@ class Checker(Struct, frozen=True):
     # Cancelled when the host shuts down.
     closing: Cancellation = field(default_factory=Cancellation)
 
-    def run(self, tasks: Sequence[Task], jev: JevSettings) -> list[Verdict]:
-        """A verdict for each task, in order."""
-        if not tasks:
+    def run(self, checks: Sequence[Check], jev: JevSettings) -> list[Verdict]:
+        """A verdict for each check, in order."""
+        if not checks:
             return []
         abandoned, workers = Cancellation(), Workers(AT_ONCE)
-        shared = self._deadline_for(tasks, jev) if len(tasks) > 1 else None
-        slots = [_Slot() for _ in tasks]
+        shared = self._deadline_for(checks, jev) if len(checks) > 1 else None
+        slots = [_Slot() for _ in checks]
         jobs = [
-            Job(partial(self._check, task, slot, shared, abandoned))
-            for task, slot in zip(tasks, slots, strict=True)
+            Job(partial(self._judge, check, slot, shared, abandoned))
+            for check, slot in zip(checks, slots, strict=True)
         ]
         why, under_way = BROKEN, jobs
         with self.closing.waking(abandoned.cancel), suppress(KeyboardInterrupt):
@@ -95,29 +87,26 @@ class Checker(Struct, frozen=True):
         abandoned.cancel()
         _finish_within(under_way, _RECORDING_SECONDS)
         # A host that is shutting down is given no verdict, so there is none to record.
-        fall_back = _failure_policy if self.closing.cancelled else without_judging
+        fall_back = _failure_policy if self.closing.cancelled else _recorded_failure_policy
         return [
-            verdict or fall_back(task.guard, jev, why)
-            for verdict, task in zip(verdicts, tasks, strict=True)
+            verdict or fall_back(check.guard, jev, why)
+            for verdict, check in zip(verdicts, checks, strict=True)
         ]
 
-    def _deadline_for(self, tasks: Sequence[Task], jev: JevSettings) -> Deadline:
-        longest = (CATALOG[task.guard].longest_seconds for task in tasks)
+    def _deadline_for(self, checks: Sequence[Check], jev: JevSettings) -> Deadline:
+        longest = (CATALOG[check.guard].longest_seconds for check in checks)
         return Deadline(min(jev.timeout_seconds, *longest), self.effects.clock)
 
-    def _check(
-        self, task: Task, slot: _Slot, deadline: Deadline | None, abandoned: Cancellation
+    def _judge(
+        self, check: Check, slot: _Slot, deadline: Deadline | None, abandoned: Cancellation
     ) -> None:
         """An exception stays in its job: a traceback could put the text in the host's log."""
         if abandoned.cancelled:
             return
-        source = task.source
-        if isinstance(source, Refusal):
-            source = Deferred(partial(Failure, source))
         seconds = deadline.remaining() if deadline else None
-        intent = standing_intent(task.guard)
+        intent = standing_intent(check.guard)
         call = Call(intent, self.config, seconds, None, self.effects, HISTORY, abandoned)
-        verdict = judge(call, source, task.situation)
+        verdict = judge(call, Deferred(check.make_input), check.situation)
         if slot.put(verdict):
             if verdict.is_recorded:
                 report(HISTORY, verdict)
@@ -131,15 +120,14 @@ def _finish_within(jobs: Sequence[Job[None]], seconds: float) -> bool:
     return all(job.wait(ends_at - time.monotonic()) for job in jobs)
 
 
-def without_judging(guard: str, jev: JevSettings, why: Refusal) -> Verdict:
-    """The verdict for a guard that gave none, once it is in the history."""
+def _recorded_failure_policy(guard: str, jev: JevSettings, why: Refusal) -> Verdict:
     verdict = _failure_policy(guard, jev, why)
     report(HISTORY, verdict)
     return verdict
 
 
 def _failure_policy(guard: str, jev: JevSettings, why: Refusal) -> Verdict:
-    """As for a failure that the content caused."""
+    """The verdict for a guard that gave none, as for a failure that the content caused."""
     from core.guards.decision import decide
 
     refused = blank(jev.model, guard, requested=True).refused(why)

@@ -19,8 +19,8 @@ from shell.settings.overrides import OFF_VARIABLE
 
 _HIDDEN: Final = Refusal(
     "disabled",
-    "Codex's shared daemon overrides this session's ANVIL_JEV_OFF and API key, so nothing is "
-    "sent. `anvil-jev install codex` and then `codex app-server daemon stop` end that.",
+    "Codex's shared daemon overrides this session's ANVIL_JEV_OFF and API key, so nothing is sent.",
+    "`anvil-jev install codex` and then `codex app-server daemon stop` end that.",
 )
 _PATIENCE_SECONDS: Final = 5
 

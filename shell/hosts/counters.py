@@ -6,10 +6,10 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import Final, Protocol
 
+from core.hosts.bounded import keep
+from core.hosts.router import Key
 from shell.storage import locations
-
-Key = tuple[str, ...]
-"""Names the turn and the thing counted, such as (session, turn, guard, path)."""
+from shell.storage.files import make_private_folder, open_private
 
 _MOST_KEYS: Final = 1024
 
@@ -38,9 +38,7 @@ class MemoryCounter:
     def add(self, key: Key, /) -> bool:
         name = _digest(key)
         with self._lock:
-            self._counts[name] = self._counts.get(name, 0) + 1
-            if len(self._counts) > _MOST_KEYS:
-                del self._counts[next(iter(self._counts))]
+            keep(self._counts, name, self._counts.get(name, 0) + 1, _MOST_KEYS)
         return True
 
 
@@ -58,11 +56,8 @@ class StoredCounter:
 
     def add(self, key: Key, /) -> bool:
         try:
-            # `makedirs` gives the mode to the last folder only.
-            for folder in (os.path.dirname(self._folder), self._folder):
-                os.makedirs(folder, mode=0o700, exist_ok=True)
-            path = os.path.join(self._folder, _digest(key))
-            with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            make_private_folder(self._folder)
+            with open(os.path.join(self._folder, _digest(key)), "ab", opener=open_private) as file:
                 file.write(b".")
         except OSError:
             return False

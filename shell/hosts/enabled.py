@@ -8,7 +8,7 @@ from returns.result import Failure, Result
 from core.gate import policy
 from core.gate.policy import Grant, Intent
 from core.guards.situation import Situation
-from core.reasons import Refusal
+from core.reasons import Refusal, recover
 from core.settings import JevSettings, Settings
 from shell.settings import config_file
 from shell.settings.config_file import Config
@@ -16,7 +16,7 @@ from shell.settings.overrides import active_override
 
 
 class EnabledGuards(Struct, frozen=True):
-    """A look at the switches, to skip needless work. Each call is still authorized on its own."""
+    """Read to skip needless work. Each call is still authorized on its own."""
 
     # What is switched on, with its grant or the permission that it lacks.
     on: dict[str, Result[Grant, Refusal]]
@@ -45,19 +45,28 @@ def standing_intent(capability: str) -> Intent:
 
 
 def load_enabled_guards(config: Config, capabilities: Iterable[str]) -> EnabledGuards:
-    configured, override = config_file.load(config).settings, active_override()
-    if override:
+    configured = config_file.load(config).settings
+    if active_override():
         return EnabledGuards({}, configured.value_or(Settings()))
-    if isinstance(configured, Failure):
+
+    def authorized(settings: Settings) -> EnabledGuards:
+        chosen = (name for name in capabilities if name in settings.jev.capabilities)
+        grants = {
+            name: policy.authorize(configured, standing_intent(name), None) for name in chosen
+        }
+        return EnabledGuards(
+            {name: each for name, each in grants.items() if _is_on(each)}, settings
+        )
+
+    def salvaged(fault: Refusal) -> EnabledGuards:
         readable = config_file.salvaged(config)
         if not readable.jev.enabled and readable.jev.capabilities:
             return EnabledGuards({}, readable)
-        guards = [name for name in capabilities if name in readable.jev.capabilities]
-        return EnabledGuards(dict.fromkeys(guards, configured), readable, configured.failure())
-    jev, on = configured.unwrap().jev, {}
-    for name in capabilities:
-        if name in jev.capabilities:
-            granted = policy.authorize(configured, standing_intent(name), override)
-            if not isinstance(granted, Failure) or policy.was_requested(granted.failure()):
-                on[name] = granted
-    return EnabledGuards(on, configured.unwrap())
+        chosen = (name for name in capabilities if name in readable.jev.capabilities)
+        return EnabledGuards(dict.fromkeys(chosen, Failure(fault)), readable, fault)
+
+    return recover(configured.map(authorized), salvaged)
+
+
+def _is_on(grant: Result[Grant, Refusal]) -> bool:
+    return recover(grant.map(lambda _: True), policy.was_requested)

@@ -1,6 +1,6 @@
 """Runs `jev_judge` for any host, under standing consent."""
 
-from core.hosts.judge_tool import ToolResult, result_of
+from core.hosts.judge_tool import JudgeResult, result_of
 from shell.api.run import run_call
 from shell.effects import Effects
 from shell.hosts.enabled import load_enabled_guards, standing_intent
@@ -13,7 +13,7 @@ def is_offered(config: Config) -> bool:
     return "judge" in load_enabled_guards(config, ["judge"]).on
 
 
-def judge(arguments: object, config: Config, effects: Effects) -> ToolResult:
+def judge(arguments: object, config: Config, effects: Effects) -> JudgeResult:
     """Blocks for at most the configured deadline, and never raises."""
     call = Call(standing_intent("judge"), config, effects=effects, observer=HISTORY)
     # As a function, so that an agent's text can never be taken for a path or any other source.

@@ -19,16 +19,14 @@ from mcp.server.runner import serve_loop
 from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
-from returns.result import Result
+from returns.result import Result, Success
 
 from core import __version__
-from core.catalog import GUARDS
-from core.hosts import events, judge_tool, mcp_calls, wiring
-from core.hosts.codex import asking
-from core.hosts.decisions import HookDecision
-from core.hosts.dialect import Dialect
-from core.hosts.events import Event
-from core.hosts.replies import reply_to
+from core.catalog import STANDING
+from core.hosts import asking, host_named, judge_tool, mcp_calls, wiring
+from core.hosts.decisions import Decision
+from core.hosts.dialect import Dialect, from_fields, reply_to
+from core.hosts.events import BeforeTool
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
 from shell.api.run_async import on_worker
@@ -97,9 +95,9 @@ class Tools:
         queue_seconds: float = _QUEUE_SECONDS,
     ) -> None:
         self._config, self._effects, self._ask_seconds = config, effects, ask_seconds
-        self._responder = (
-            Responder(host_name, config, effects, resident=True) if host_name else None
-        )
+        self._hooked: tuple[Responder, Dialect] | None = None
+        if host_name and (host := host_named(host_name)).dialect:
+            self._hooked = Responder(host, config, effects, resident=True), host.dialect()
         self._listed: bool | None = None
         self._queue_seconds = queue_seconds
         # Apart, since a slow judge must not hold up a hook.
@@ -129,12 +127,12 @@ class Tools:
         self, context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
         arguments = call.arguments or {}
-        if call.name == wiring.HOOK_TOOL and self._responder:
-            return _result(await self._hook(self._responder, arguments, context.session))
+        if call.name == wiring.HOOK_TOOL and self._hooked:
+            return _result(await self._hook(*self._hooked, arguments, context.session))
         if call.name != judge_tool.NAME:
             raise MCPError(code=types.INVALID_PARAMS, message="There is no tool of that name.")
         if mcp_calls.UNREAD in arguments:
-            return _result(mcp_calls.FAULT.detail or "", is_error=True)
+            return _result(mcp_calls.FAULT.detail, is_error=True)
         judge = partial(judging.judge, arguments, self._config, self._effects)
         judged = await self._on(self._judges, judge)
         result = judged.map(lambda each: _result(each.text, is_error=each.is_error))
@@ -144,46 +142,46 @@ class Tools:
         return await on_worker(workers, function, start_within=self._queue_seconds)
 
     async def _hook(
-        self, responder: Responder, fields: dict[str, Json], session: ServerSession
+        self,
+        responder: Responder,
+        dialect: Dialect,
+        fields: dict[str, Json],
+        session: ServerSession,
     ) -> str:
         if responder.host.has_standby and isinstance(session_id := fields.get("session_id"), str):
             standby.mark_served(session_id)
-        standing = load_enabled_guards(self._config, (*GUARDS, "judge"))
-        offered = standing.on.pop("judge", None) is not None
+        enabled = load_enabled_guards(self._config, STANDING)
+        offered = enabled.on.pop("judge", None) is not None
         if self._listed not in (None, offered):
             self._listed = offered
             await session.send_tool_list_changed()
-        if not standing.has_work:
+        if not enabled.has_work:
             return ""
 
         if isinstance(opening := fields.get(mcp_calls.UNREAD), str):
-            event = events.unreadable(opening, mcp_calls.FAULT)
+            event = dialect.salvage(opening, mcp_calls.FAULT)
         else:
-            event = events.from_fields(fields)
-        rule = partial(responder.rule, event, standing)
-        try:
-            ruled = (await self._on(self._hooks, rule)).value_or(None)
-        except MemoryError:
-            ruled = None
-        ruling = ruled or responder.last_resort(event, standing)
-        if ruling.action == "ask" and not responder.host.can_ask(event):
-            ruling = await self._ask(responder.host, event, ruling, session)
-        reply = reply_to(responder.host, event, ruling)
+            event = from_fields(dialect, fields)
+        decision = None
+        with suppress(MemoryError):
+            decided = await self._on(self._hooks, partial(responder.decide, event, enabled))
+            decision = decided.value_or(None)
+        decision = decision or responder.last_resort(event, enabled)
+        if isinstance(event, BeforeTool) and event.leaves_unasked(decision.action):
+            decision = await self._ask(event, decision, session)
+        reply = reply_to(dialect, event, decision)
         return json.dumps(reply) if reply else ""
 
-    async def _ask(
-        self, host: Dialect, event: Event, ruling: HookDecision, session: ServerSession
-    ) -> HookDecision:
-        """However this goes wrong, the ruling stays `ask`, which goes to this host as a denial."""
+    async def _ask(self, event: BeforeTool, decision: Decision, session: ServerSession) -> Decision:
+        """However this goes wrong, the decision stays `ask`, which goes to the host as a denial."""
         client = session.client_capabilities
         if client and client.elicitation:
             with suppress(Exception), anyio.move_on_after(self._ask_seconds):
-                question = await self._on(
-                    self._hooks, partial(asking.question, host, event, ruling)
-                )
-                answer = await session.elicit_form(question.unwrap(), asking.FORM)
-                return asking.settled(ruling, answer.action, answer.content)
-        return ruling
+                match await self._on(self._hooks, partial(asking.question, event, decision)):
+                    case Success(question):
+                        answer = await session.elicit_form(question, asking.FORM)
+                        return asking.settled(decision, answer.action, answer.content)
+        return decision
 
 
 def _result(text: str, *, is_error: bool = False) -> types.CallToolResult:

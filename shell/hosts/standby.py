@@ -7,6 +7,7 @@ from typing import Final
 
 from core.hosts import standby
 from shell.storage import locations
+from shell.storage.files import make_private_folder, open_private
 
 _KEPT_SECONDS: Final = 7 * 24 * 60 * 60
 
@@ -20,10 +21,8 @@ def mark_served(session: str) -> None:
         if file.read(len(line)) == line:
             return
     with suppress(OSError):
-        # `makedirs` gives the mode to the last folder only.
-        for folder in (locations.state_folder(), _folder()):
-            os.makedirs(folder, mode=0o700, exist_ok=True)
-        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as marker:
+        make_private_folder(_folder())
+        with open(path, "wb", opener=open_private) as marker:
             marker.write(line)
         _forget_old()
 

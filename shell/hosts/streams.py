@@ -9,11 +9,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Final, TypeVar
 
-from msgspec import Struct
-
-from core.hosts.events import Event
-from core.secrets import holds_secret, mask_batch, redact
-from shell.hosts.counters import TurnCounter
+from core.hosts.bounded import keep
+from core.hosts.events import AgentReply, ReplyBatch
+from core.secrets import mask_batch, redact
+from shell.hosts.counters import MemoryCounter, StoredCounter, TurnCounter
 
 T = TypeVar("T")
 
@@ -29,34 +28,70 @@ _CONTEXT_BATCHES: Final = 4
 _CONTEXT_CHARACTERS: Final = 512
 
 
-def mask(batch: Event, tally: TurnCounter, shown_before: str) -> str:
-    alone = _mask_alone(batch, tally)
-    if not shown_before:
-        return alone
-    joined = redact(shown_before + alone).value
-    return joined.removeprefix(shown_before) if joined.startswith(shown_before) else alone
+class Stream:
+    """A `resident` process sees every batch, and puts them together again in its memory."""
+
+    def __init__(self, *, resident: bool) -> None:
+        self._resident = resident
+        self._counter: TurnCounter = MemoryCounter() if resident else StoredCounter("batches")
+        # By reply and index: each batch as it was written, and as it was shown.
+        self._batches: dict[str, dict[int, tuple[str, str]]] = {}
+        self._lock = threading.Lock()
+
+    def mask(self, batch: ReplyBatch) -> str:
+        alone, before = _mask_alone(batch, self._counter), self._shown_before(batch)
+        if not before:
+            return alone
+        joined = redact(before + alone).value
+        return joined.removeprefix(before) if joined.startswith(before) else alone
+
+    def _shown_before(self, batch: ReplyBatch) -> str:
+        """The end of the batches just before this one. Waiting for them would slow the screen."""
+        texts, shown = self._batches.get(batch.reply_id, {}), ""
+        for index in reversed(range(batch.index - _CONTEXT_BATCHES, batch.index)):
+            if index not in texts:
+                break
+            shown = texts[index][1] + shown
+        return shown[-_CONTEXT_CHARACTERS:]
+
+    def add(self, batch: ReplyBatch, shown: str) -> AgentReply | None:
+        """The whole reply, if this is its final batch and the others have come to this process."""
+        if batch.final and batch.index == 0:
+            return AgentReply(cwd=batch.cwd, text=batch.text)
+        with self._lock:
+            texts = self._batches.get(batch.reply_id, {})
+            keep(self._batches, batch.reply_id, texts, _MOST_REPLIES)
+            texts[batch.index] = batch.text, shown
+        if not (batch.final and self._resident):
+            return None
+        _wait_for(lambda: len(texts) > batch.index, time.monotonic() + _WAIT_SECONDS)
+        with self._lock:
+            self._batches.pop(batch.reply_id, None)
+            written, displayed = zip(*(texts[index] for index in sorted(texts)), strict=True)
+        shown_as = "".join(displayed) if len(written) > batch.index else None
+        return AgentReply(cwd=batch.cwd, text="".join(written), is_shown=True, shown_as=shown_as)
 
 
-def _mask_alone(batch: Event, tally: TurnCounter) -> str:
-    outside, opens = mask_batch(batch.delta, in_key_block=False)
+def _mask_alone(batch: ReplyBatch, counter: TurnCounter) -> str:
+    outside, opens = mask_batch(batch.text, in_key_block=False)
     inside, stays_open = (
-        mask_batch(batch.delta, in_key_block=True) if batch.index else (outside, opens)
+        mask_batch(batch.text, in_key_block=True) if batch.index else (outside, opens)
     )
     if not batch.final:
-        tally.add(_key(batch, batch.index, _EFFECTS.get((opens, stays_open), _NO_EFFECT)))
-    if inside.value != outside.value and _starts_in_key_block(batch, tally):
+        counter.add(_key(batch, batch.index, _EFFECTS.get((opens, stays_open), _NO_EFFECT)))
+    if inside.value != outside.value and _starts_in_key_block(batch, counter):
         return inside.value
     return outside.value
 
 
-def _key(batch: Event, index: int, effect: str) -> tuple[str, ...]:
-    return batch.session_id, batch.message_id, str(index), effect
+def _key(batch: ReplyBatch, index: int, effect: str) -> tuple[str, ...]:
+    return batch.reply_id, str(index), effect
 
 
-def _starts_in_key_block(batch: Event, tally: TurnCounter) -> bool:
+def _starts_in_key_block(batch: ReplyBatch, counter: TurnCounter) -> bool:
     def effect_of(index: int) -> str | None:
         effects = (_NO_EFFECT, *_EFFECTS.values())
-        return next((each for each in effects if tally.count(_key(batch, index, each))), None)
+        return next((each for each in effects if counter.count(_key(batch, index, each))), None)
 
     until = time.monotonic() + _WAIT_SECONDS
     for index in reversed(range(batch.index)):
@@ -67,53 +102,8 @@ def _starts_in_key_block(batch: Event, tally: TurnCounter) -> bool:
     return False
 
 
-def _wait_for(look: Callable[[], T], until: float) -> T:
+def _wait_for(find: Callable[[], T], until: float) -> T:
     # Polled, because the earlier batch may be in another process.
-    while not (found := look()) and time.monotonic() < until:
+    while not (found := find()) and time.monotonic() < until:
         time.sleep(_POLL_SECONDS)
     return found
-
-
-class Whole(Struct, frozen=True):
-    """A reply as the agent wrote it, and as it went to the screen if every batch is known."""
-
-    text: str
-    shown: str | None
-
-    def __repr__(self) -> str:
-        return "Whole(...)"
-
-    def was_masked(self) -> bool:
-        return self.shown is not None and not holds_secret(self.shown)
-
-
-class Replies:
-    """Puts batches together again, in the memory of a process that sees them all."""
-
-    def __init__(self) -> None:
-        self._batches: dict[str, dict[int, tuple[str, str]]] = {}
-        self._lock = threading.Lock()
-
-    def shown_before(self, batch: Event) -> str:
-        """The end of the batches just before this one. Waiting for them would slow the screen."""
-        texts, shown = self._batches.get(batch.message_id, {}), ""
-        for index in reversed(range(batch.index - _CONTEXT_BATCHES, batch.index)):
-            if index not in texts:
-                break
-            shown = texts[index][1] + shown
-        return shown[-_CONTEXT_CHARACTERS:]
-
-    def add(self, batch: Event, shown: str) -> Whole | None:
-        """The whole reply, if this is its final batch."""
-        with self._lock:
-            texts = self._batches.setdefault(batch.message_id, {})
-            texts[batch.index] = batch.delta, shown
-            if len(self._batches) > _MOST_REPLIES:
-                del self._batches[next(iter(self._batches))]
-        if not batch.final:
-            return None
-        _wait_for(lambda: len(texts) > batch.index, time.monotonic() + _WAIT_SECONDS)
-        with self._lock:
-            self._batches.pop(batch.message_id, None)
-            written, displayed = zip(*(texts[index] for index in sorted(texts)), strict=True)
-        return Whole("".join(written), "".join(displayed) if len(written) > batch.index else None)

@@ -10,6 +10,8 @@ from msgspec import Struct
 
 _FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _MOST_LINKS = 40
+# An `opener` whose new files are owner-only.
+open_private = partial(os.open, mode=0o600)
 
 
 class NotRegularError(OSError):
@@ -71,7 +73,7 @@ def names_of(path: str) -> tuple[str, ...]:
 
 def create_private(path: str, data: bytes = b"") -> None:
     """Make a new owner-only file, whatever the umask. Raises OSError."""
-    with open(path, "xb", opener=partial(os.open, mode=0o600)) as file:
+    with open(path, "xb", opener=open_private) as file:
         os.chmod(path, 0o600)
         file.write(data)
 

@@ -7,9 +7,8 @@ from pathlib import Path
 import tomlkit
 
 from core.catalog import GUARDS
-from core.hosts import events, wiring
-from core.hosts.dialect import dialect_of
-from core.hosts.replies import reply_to
+from core.hosts import host_named, wiring
+from core.hosts.dialect import from_fields, reply_to
 from shell.hosts.enabled import load_enabled_guards
 from shell.hosts.responder import Responder
 from shell.storage import locations
@@ -90,14 +89,22 @@ def hook(host, event, provider=None, **spying):
     return ran.json if ran.out else {}
 
 
+def dialect_of(host):
+    return host_named(host).dialect()
+
+
+def event_of(host, fields):
+    return from_fields(dialect_of(host), fields)
+
+
 def resident(host, provider, **options):
     """A function from an event to its reply, with the memory that the server has."""
-    responder = Responder(host, None, Spies(provider).effects, resident=True, **options)
+    responder = Responder(host_named(host), None, Spies(provider).effects, resident=True, **options)
 
     def answer(fields):
-        event = events.from_fields(templated(host, fields))
+        event = event_of(host, templated(host, fields))
         return reply_to(
-            dialect_of(host), event, responder.rule(event, load_enabled_guards(None, GUARDS))
+            dialect_of(host), event, responder.decide(event, load_enabled_guards(None, GUARDS))
         )
 
     return answer

@@ -18,4 +18,21 @@ HOST = Host(
         "turn_end": Ability("enforces", "Continues the turn, a subagent's too."),
     },
     installer=lazy(f"{__name__}.install", "INSTALLER"),
+    dialect=lazy(f"{__name__}.hooks", "DIALECT"),
+    tools={
+        **dict.fromkeys(("Bash", "PowerShell", "Monitor"), "shell"),
+        **dict.fromkeys(("Edit", "NotebookEdit"), "edit"),
+        **dict.fromkeys(("WebFetch", "WebSearch"), "web"),
+        "Write": "write",
+        "Read": "read",
+    },
+    also_called={"Monitor": "Monitor"},
+    other_tools="Agent Artifact AskUserQuestion CronCreate CronDelete CronList EnterPlanMode "
+    "EnterWorktree ExitPlanMode ExitWorktree Glob Grep LSP ListMcpResourcesTool Monitor "
+    "PushNotification ReadMcpResourceTool RemoteTrigger ScheduleWakeup SendMessage Skill "
+    "TaskCreate TaskGet TaskList TaskStop TaskUpdate TodoWrite ToolSearch Workflow",
+    mistaken_tools={"MultiEdit": "edit"},
+    project=lambda environment, _: environment.get("CLAUDE_PROJECT_DIR"),
+    previews_replies=True,
+    has_standby=True,
 )

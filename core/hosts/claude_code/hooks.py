@@ -1,4 +1,4 @@
-"""Claude Code. It ignores a replacement that lacks the shape of the tool's own output."""
+"""Claude Code's hooks. It ignores a replacement that lacks the shape of the tool's own output."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Final
@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Final
 from returns.result import Failure, Result, Success
 
 from core.hosts.calls import Command, Edit, Other, Replacement, ToolCall, Write
-from core.hosts.dialect import Dialect, Reply
-from core.hosts.events import Event, decoded
-from core.hosts.outputs import text_of
+from core.hosts.claude_code import HOST
+from core.hosts.common_hooks import CommonHooks, Payload, specific
+from core.hosts.dialect import Reply
+from core.hosts.outputs import decoded, text_of
 from core.hosts.paths import FindSecret, plain_path
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
@@ -16,32 +17,21 @@ from core.reasons import Refusal
 if TYPE_CHECKING:
     from core.hosts.turns import Turn
 
-_TOOLS: Final = {
-    "Bash": "shell",
-    "PowerShell": "shell",
-    "Monitor": "shell",
-    "Write": "write",
-    "Edit": "edit",
-    "NotebookEdit": "edit",
-    "Read": "read",
-    "WebFetch": "web",
-    "WebSearch": "web",
-}
 _MISSHAPEN: Final = Refusal("invalid_input", "The tool's arguments are not those of Claude Code's.")
 
 
-def _calls(event: Event) -> Result[tuple[ToolCall, ...], Refusal]:
-    call = _call(_TOOLS.get(event.tool_name, event.tool_name), event)
+def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
+    call = _call(HOST.tool(sent.tool_name), sent)
     return Failure(_MISSHAPEN) if call is None else Success((call,))
 
 
-def _call(tool: str, event: Event) -> ToolCall | None:
-    match tool, event.tool_input:
+def _call(tool: str, sent: Payload) -> ToolCall | None:
+    match tool, sent.tool_input:
         case "shell", {"command": str(command)}:
             return Command(command)
         case "shell", {"ws": dict()}:
             # A monitor that listens to a WebSocket runs no command.
-            return Other(event.tool_name, event.tool_input)
+            return Other(sent.tool_name, sent.tool_input)
         case "write", {"file_path": str(path), "content": str(content)}:
             return Write(path, content)
         case "edit", {"file_path": str(path), "old_string": str(old), "new_string": str(new)}:
@@ -53,13 +43,13 @@ def _call(tool: str, event: Event) -> ToolCall | None:
             return Edit(path, (Replacement(old, new),))
         case "shell" | "write" | "edit", _:
             return None
-    return Other(tool, event.tool_input)
+    return Other(tool, sent.tool_input)
 
 
-def _output(event: Event) -> str:
-    if event.hook_event_name == "PostToolUseFailure":
-        return event.error
-    match _TOOLS.get(event.tool_name), decoded(event.tool_response):
+def _output(sent: Payload) -> str:
+    if sent.hook_event_name == "PostToolUseFailure":
+        return sent.error
+    match HOST.tools.get(sent.tool_name), decoded(sent.tool_response):
         case "shell", {"isImage": True}:
             return ""
         case "shell", {"stdout": stdout, "stderr": stderr, "structuredContent": list(blocks)}:
@@ -76,23 +66,21 @@ def _output(event: Event) -> str:
             return text_of(output)
 
 
-def _withhold(event: Event, notice: str) -> Reply | None:
-    output = _in_place_of(event, notice) if event.hook_event_name == "PostToolUse" else None
-    if output is None:
-        return None
-    return {"hookSpecificOutput": {"hookEventName": "PostToolUse", "updatedToolOutput": output}}
+def _withhold(sent: Payload, notice: str) -> Reply | None:
+    output = _in_place_of(sent, notice) if sent.hook_event_name == "PostToolUse" else None
+    return None if output is None else specific("PostToolUse", updatedToolOutput=output)
 
 
-def _in_place_of(event: Event, notice: str) -> Json:
+def _in_place_of(sent: Payload, notice: str) -> Json:
     """Built afresh, so that no text of the original rides along in another field."""
-    if event.tool_name.startswith("mcp__"):
+    if sent.tool_name.startswith("mcp__"):
         return [{"type": "text", "text": notice}]
-    match event.tool_name, decoded(event.tool_response):
+    match sent.tool_name, decoded(sent.tool_response):
         case "Bash" | "PowerShell", _:
             return {"stdout": notice, "stderr": "", "interrupted": False, "isImage": False}
         case "Read", _:
             lines = {"numLines": 1, "startLine": 1, "totalLines": 1}
-            path = plain_path(event.tool_input) or ""
+            path = plain_path(sent.tool_input) or ""
             return {"type": "text", "file": {"filePath": path, "content": notice, **lines}}
         case "WebFetch", {"bytes": size, "code": code, "durationMs": duration, "url": url}:
             figures = {"bytes": size, "code": code, "durationMs": duration}
@@ -102,22 +90,14 @@ def _in_place_of(event: Event, notice: str) -> Json:
     return None
 
 
-def _turn(event: Event, newest_first: Iterable[bytes], find_secret: FindSecret) -> "Turn":
+def _read_turn(sent: Payload, newest_first: Iterable[bytes], find_secret: FindSecret) -> "Turn":
     from core.hosts.claude_code.transcript import read_turn
 
-    prompt_id = "" if event.agent_transcript_path else event.prompt_id
-    return read_turn(newest_first, prompt_id, event.cwd, find_secret)
+    prompt_id = "" if sent.agent_transcript_path else sent.prompt_id
+    return read_turn(newest_first, prompt_id, sent.cwd, find_secret)
 
 
-DIALECT = Dialect(
-    tools=_TOOLS,
-    also_called={"Monitor": "Monitor"},
-    asks=True,
-    displays=True,
-    unwatched_input=False,
-    has_standby=True,
-    calls=_calls,
-    output=_output,
-    withhold=_withhold,
-    turn=_turn,
+# It takes an `ask` about a skill's command for a denial.
+DIALECT = CommonHooks(
+    asks_on=("PreToolUse",), calls=_calls, output=_output, withhold=_withhold, read_turn=_read_turn
 )

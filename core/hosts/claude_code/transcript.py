@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from core.hosts.outputs import text_of
 from core.hosts.paths import FindSecret, path_in
-from core.hosts.turns import ToolResult, Turn, rows
+from core.hosts.turns import ToolRun, Turn, rows
 
 
 class _Block(Struct, frozen=True):
@@ -59,9 +59,9 @@ def read_turn(
     return turn
 
 
-def _result(call: _Block, result: _Block, path: str | None) -> ToolResult:
+def _result(call: _Block, result: _Block, path: str | None) -> ToolRun:
     text = text_of(result.content)
     match call.input:
         case {"command": str(command)}:
             text = f"$ {command}\n{text}"
-    return ToolResult(call.name, text, not result.is_error, path)
+    return ToolRun(call.name, text, not result.is_error, path)

@@ -19,4 +19,14 @@ HOST = Host(
         "turn_end": Ability("enforces", "Continues the turn, but not a subagent's."),
     },
     installer=lazy(f"{__name__}.install", "INSTALLER"),
+    dialect=lazy(f"{__name__}.hooks", "DIALECT"),
+    # Code mode's nested calls come with the same names.
+    tools={"Bash": "shell", "apply_patch": "edit"},
+    also_called={"apply_patch": "write"},
+    other_tools="close_agent list_mcp_resources read_mcp_resource request_user_input send_input "
+    "spawn_agent update_plan view_image wait_agent",
+    mistaken_tools={"exec_command": "shell"},
+    # An event's `cwd` follows each call's working directory, which is the agent's to choose.
+    project=lambda _, starting_folder: starting_folder,
+    unwatched_input=True,
 )

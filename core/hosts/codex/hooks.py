@@ -1,4 +1,4 @@
-"""Codex. It runs the call after any reply that it does not fully understand."""
+"""Codex's hooks. It runs the call after any reply that it does not understand, such as `ask`."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Final
@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Final
 from returns.result import Failure, Result, Success
 
 from core.hosts.calls import Command, Other, ToolCall
-from core.hosts.dialect import Dialect, Reply
-from core.hosts.events import Event
+from core.hosts.common_hooks import CommonHooks, Payload
+from core.hosts.dialect import Reply
 from core.hosts.outputs import result_text
 from core.hosts.paths import FindSecret
 from core.reasons import Refusal
@@ -15,13 +15,11 @@ from core.reasons import Refusal
 if TYPE_CHECKING:
     from core.hosts.turns import Turn
 
-# Code mode's nested calls come with the same names.
-_TOOLS: Final = {"Bash": "shell", "apply_patch": "edit"}
 _MISSHAPEN: Final = Refusal("invalid_input", "The tool's arguments are not those of Codex's.")
 
 
-def _calls(event: Event) -> Result[tuple[ToolCall, ...], Refusal]:
-    match event.tool_name, event.tool_input:
+def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
+    match sent.tool_name, sent.tool_input:
         case "Bash", {"command": str(command)} if "apply_patch" in command:
             from core.hosts.codex import patches
 
@@ -34,32 +32,22 @@ def _calls(event: Event) -> Result[tuple[ToolCall, ...], Refusal]:
             return patches.parse(patch)
         case "Bash" | "apply_patch", _:
             return Failure(_MISSHAPEN)
-    return Success((Other(event.tool_name, event.tool_input),))
+    return Success((Other(sent.tool_name, sent.tool_input),))
 
 
-def _output(event: Event) -> str:
-    return result_text(event.tool_response)
+def _output(sent: Payload) -> str:
+    return result_text(sent.tool_response)
 
 
-def _withhold(_: Event, notice: str) -> Reply:
+def _withhold(_: Payload, notice: str) -> Reply:
     # The only form that replaces the output in both modes.
     return {"decision": "block", "reason": notice}
 
 
-def _turn(event: Event, newest_first: Iterable[bytes], find_secret: FindSecret) -> "Turn":
+def _read_turn(sent: Payload, newest_first: Iterable[bytes], find_secret: FindSecret) -> "Turn":
     from core.hosts.codex.transcript import read_turn
 
-    return read_turn(newest_first, event.turn_id, event.cwd, find_secret)
+    return read_turn(newest_first, sent.turn_id, sent.cwd, find_secret)
 
 
-DIALECT = Dialect(
-    tools=_TOOLS,
-    also_called={"apply_patch": "write"},
-    asks=False,
-    displays=False,
-    unwatched_input=True,
-    calls=_calls,
-    output=_output,
-    withhold=_withhold,
-    turn=_turn,
-)
+DIALECT = CommonHooks(calls=_calls, output=_output, withhold=_withhold, read_turn=_read_turn)

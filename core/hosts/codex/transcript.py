@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from core.hosts.outputs import result_text, text_of
 from core.hosts.paths import FindSecret, path_in
-from core.hosts.turns import ToolResult, Turn, rows
+from core.hosts.turns import ToolRun, Turn, rows
 
 
 class _Change(Struct, frozen=True):
@@ -58,20 +58,20 @@ def read_turn(
     return turn
 
 
-def _results(item: _Item, cwd: str, find_secret: FindSecret) -> list[ToolResult]:
+def _results(item: _Item, cwd: str, find_secret: FindSecret) -> list[ToolRun]:
     ok = item.status == "completed" and not item.exit_code
     match item.type:
         case "CommandExecution":
             # Before the script come the shell and its flags.
             script = "".join(item.command[-1:])
             text = f"$ {script}\n{item.aggregated_output or ''}\nExit code {item.exit_code}"
-            return [ToolResult("shell", text, ok)]
+            return [ToolRun("shell", text, ok)]
         case "FileChange":
             return [
-                ToolResult("apply_patch", f"{change.type}: {item.status}", ok, path)
+                ToolRun("apply_patch", f"{change.type}: {item.status}", ok, path)
                 for path, change in item.changes.items()
             ]
         case "McpToolCall":
             name, text = f"mcp__{item.server}__{item.tool}", result_text(item.result or item.error)
-            return [ToolResult(name, text, ok, path_in(item.arguments, cwd, find_secret))]
+            return [ToolRun(name, text, ok, path_in(item.arguments, cwd, find_secret))]
     return []

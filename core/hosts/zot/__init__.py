@@ -18,4 +18,7 @@ HOST = Host(
         ),
     },
     installer=lazy(f"{__name__}.install", "INSTALLER"),
+    tools={"bash": "shell", "powershell": "shell"},
+    other_tools="codemode glob skill",
+    previews_replies=True,
 )

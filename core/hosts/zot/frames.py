@@ -13,18 +13,18 @@ from msgspec import UNSET, Struct
 _ARGUMENT_KEYS = (',"tool_args":', ',"args":')
 
 
-class _Frame(Struct, frozen=True, tag_field="type"):
+class _Received(Struct, frozen=True, tag_field="type"):
     def __repr__(self) -> str:
         # Most hold the agent's or the user's text.
         return f"{type(self).__name__}(...)"
 
 
-class HelloAck(_Frame, frozen=True, tag="hello_ack"):
+class HelloAck(_Received, frozen=True, tag="hello_ack"):
     cwd: str = ""
     capabilities: tuple[str, ...] = ()
 
 
-class Intercept(_Frame, frozen=True, tag="event_intercept"):
+class Intercept(_Received, frozen=True, tag="event_intercept"):
     id: str
     event: str = ""
     session_id: str = ""
@@ -43,7 +43,7 @@ class Output(Struct, frozen=True):
     is_error: bool = False
 
 
-class Event(_Frame, frozen=True, tag="event"):
+class Notification(_Received, frozen=True, tag="event"):
     event: str = ""
     session_id: str = ""
     cwd: str = ""
@@ -57,54 +57,67 @@ class Event(_Frame, frozen=True, tag="event"):
     executed: bool = True
     result: Output = Output()
 
+    @property
+    def texts(self) -> list[str]:
+        return [block.text for block in self.result.content or () if block.text]
+
 
 class Segment(Struct, frozen=True):
     id: str
     text: str = ""
 
 
-class Transform(_Frame, frozen=True, tag="request_transform"):
+class Transform(_Received, frozen=True, tag="request_transform"):
     id: str
     segments: tuple[Segment, ...] | None = None
 
+    @property
+    def outputs(self) -> dict[str, str]:
+        """The tools' outputs among the segments, by segment id."""
+        return {
+            each.id: each.text for each in self.segments or () if ".r." in each.id and each.text
+        }
 
-class ToolCall(_Frame, frozen=True, tag="tool_call"):
+
+class JudgeCall(_Received, frozen=True, tag="tool_call"):
     id: str
     args: Any = None
 
 
-class Invoked(_Frame, frozen=True, tag="command_invoked"):
+class Invoked(_Received, frozen=True, tag="command_invoked"):
     id: str
     args: str = ""
 
 
-class PanelKey(_Frame, frozen=True, tag="panel_key"):
+class PanelKey(_Received, frozen=True, tag="panel_key"):
     panel_id: str
     key: str
     text: str = ""
 
 
-class PanelResize(_Frame, frozen=True, tag="panel_resize"):
+class PanelResize(_Received, frozen=True, tag="panel_resize"):
     panel_id: str
     width: int
     height: int
 
 
-class PanelClose(_Frame, frozen=True, tag="panel_close"):
+class PanelClose(_Received, frozen=True, tag="panel_close"):
     panel_id: str
 
 
-class Shutdown(_Frame, frozen=True, tag="shutdown"):
+class Shutdown(_Received, frozen=True, tag="shutdown"):
     pass
 
 
 UserFrame: TypeAlias = Invoked | PanelKey | PanelResize | PanelClose
 """What only the person at the keyboard brings about."""
 
-Incoming: TypeAlias = HelloAck | Intercept | Event | Transform | ToolCall | UserFrame | Shutdown
+Incoming: TypeAlias = (
+    HelloAck | Intercept | Notification | Transform | JudgeCall | UserFrame | Shutdown
+)
 
 
-def read(line: bytes) -> Incoming | None:
+def read_frame(line: bytes) -> Incoming | None:
     """None for a line that is no frame of ours."""
     # Not msgspec's parser, which refuses the lone surrogates that a model can write.
     text = line.decode(errors="replace")

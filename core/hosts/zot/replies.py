@@ -1,45 +1,28 @@
-"""From zot's intercepts to guard inputs, and from verdicts to zot's frames.
+"""The frames that we send to zot.
 
-A reply can refuse a call or replace a reply's text. It never grants, and never edits arguments.
+A reply can refuse a call or replace a text. It never grants, and never edits arguments.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Final, TypeAlias
 
 import msgspec
-from msgspec import UNSET
-from returns.result import Failure, Result, Success
 
 from core import __version__, limits
-from core.guards.tools import is_selected
-from core.guards.verdict import Verdict
 from core.hosts import judge_tool
-from core.hosts.calls import (
-    Command,
-    Edit,
-    Other,
-    Replacement,
-    ToolCall,
-    Write,
-    guard_input,
-    prose_input,
-)
-from core.hosts.zot.frames import Intercept
+from core.hosts.decisions import Decision
+from core.hosts.router import Context
+from core.hosts.zot.frames import Intercept, Transform
 from core.parsing.jsondata import Json, with_valid_unicode
-from core.reasons import Refusal
-from core.settings import JevSettings
 
-Frame: TypeAlias = dict[str, Json]
-Send: TypeAlias = Callable[[Sequence[Frame]], None]
+Outgoing: TypeAlias = dict[str, Json]
+Send: TypeAlias = Callable[[Sequence[Outgoing]], None]
 
 TRANSFORM: Final = "request_transform"
 # At 5 s zot runs the call.
 ANSWER_SECONDS: Final = 4.4
 
 _EVENTS = ("session_start", "turn_start", "turn_end", "user_prompt_submit", "tool_result")
-_SHELLS = ("bash", "powershell", "shell")
-_WRITERS = ("write", "edit")
-_UNREADABLE = Refusal("invalid_input", "The call's arguments are ambiguous, or not the tool's.")
 # Even if every character is escaped, the frame stays under the 4 MiB at which zot hangs up.
 _LONGEST_REPLACEMENT = 512 * limits.KIB
 _ASK_THE_USER = (
@@ -51,20 +34,19 @@ _LIFTED = "The call goes ahead this once, by your /jev allow."
 _STILL_SHOWN = "zot's TUI and --json may still show the original."
 
 
-def encode(frame: Frame) -> bytes:
+def encode(frame: Outgoing) -> bytes:
     return msgspec.json.encode(with_valid_unicode(frame)) + b"\n"
 
 
-def greeting(name: str, jev: JevSettings, *, judge: bool, screen: bool) -> list[Frame]:
+def greeting(name: str, context: Context, *, judge: bool) -> list[Outgoing]:
     """Sent in one go: a pause after `hello` would let the first call run unguarded."""
     capabilities: list[Json] = ["commands", "tools", "events", "panels"]
-    hello: Frame = {"type": "hello", "name": name, "version": __version__}
-    if screen:
-        own = jev.injection_screen
+    hello: Outgoing = {"type": "hello", "name": name, "version": __version__}
+    if screens := [getattr(context.jev, guard) for guard in context.guards_on("tool_output")]:
         capabilities.append(TRANSFORM)
-        strict = own.enforce and own.on_failure == "block"
+        strict = any(own.enforce and own.on_failure == "block" for own in screens)
         hello[TRANSFORM] = {"on_timeout": "fail" if strict else "pass"}
-    tool: Frame = {
+    tool: Outgoing = {
         "type": "register_tool",
         "name": judge_tool.NAME,
         "description": judge_tool.DESCRIPTION,
@@ -79,131 +61,81 @@ def greeting(name: str, jev: JevSettings, *, judge: bool, screen: bool) -> list[
             "intercept": ["tool_call", "assistant_message"],
         },
         {"type": "register_command", "name": "jev", "description": about},
-        *[tool] * judge,
+        *([tool] if judge else []),
         {"type": "ready"},
     ]
 
 
-def guard_name_of(tool: str) -> str:
-    """A zot tool's name in the guards' `tools` settings."""
-    return "shell" if tool in _SHELLS else tool
-
-
-def fields_of(arguments: object) -> dict[str, Json] | None:
-    """By folded name, since zot ignores a name's case. None if two names then clash."""
-    if not isinstance(arguments, dict):
-        return None
-    folded = {name.casefold(): value for name, value in arguments.items()}
-    return folded if len(folded) == len(arguments) else None
-
-
-def call_in(intercept: Intercept) -> Result[ToolCall, Refusal]:
-    """A text that is left out is empty, as it is to zot."""
-    tool, given = guard_name_of(intercept.tool_name), fields_of(intercept.tool_args) or {}
-    match tool, given:
-        case "shell", {"command": str(command)}:
-            return Success(Command(command))
-        case "write", {"path": str(path)} if isinstance(text := given.get("content", ""), str):
-            return Success(Write(path, text))
-        case "edit", {"path": str(path), "edits": list(listed)}:
-            edits = tuple(filter(None, map(_replacement, listed)))
-            if len(edits) == len(listed):
-                return Success(Edit(path, edits))
-        case _ if tool not in ("shell", *_WRITERS) and intercept.tool_args is not UNSET:
-            return Success(Other(tool, intercept.tool_args))
-    return Failure(_UNREADABLE)
-
-
-def _replacement(edit: object) -> Replacement | None:
-    given = fields_of(edit) or {}
-    old, new = given.get("oldtext"), given.get("newtext", "")
-    return Replacement(old, new) if isinstance(old, str) and isinstance(new, str) else None
-
-
-def guards_for(intercept: Intercept, on: Collection[str], jev: JevSettings) -> list[str]:
-    tool, is_call = guard_name_of(intercept.tool_name), intercept.event == "tool_call"
-    applies = {
-        "tool_guard": is_call and is_selected(tool, jev.tool_guard.tools),
-        "prose_check": is_call and tool in _WRITERS,
-        "reply_review": intercept.event == "assistant_message",
-    }
-    return [guard for guard in applies if applies[guard] and guard in on]
-
-
-def input_for(guard: str, intercept: Intercept, cwd: str) -> Result[Json, Refusal]:
-    if guard == "reply_review":
-        return Success({"text": intercept.text})
-
-    def framed(call: ToolCall) -> Result[Json, Refusal]:
-        if guard == "prose_check" and isinstance(call, Write | Edit):
-            return prose_input(call, call.path)
-        return Success(guard_input(call, cwd))
-
-    return call_in(intercept).bind(framed)
-
-
-def awaits_user(verdicts: Sequence[Verdict]) -> bool:
-    """Whether an `ask`, and nothing stricter, stops the call."""
-    return {verdict.action for verdict in verdicts if verdict.stops} == {"ask"}
-
-
-def answer(call: Intercept, verdicts: Sequence[Verdict], *, lifted: bool = False) -> list[Frame]:
+def answer(call: Intercept, decision: Decision, *, lifted: bool = False) -> list[Outgoing]:
     """Any notes for the user, then the response. `lifted` drops an `ask`, and nothing else."""
-    response: Frame = {"type": "event_intercept_response", "id": call.id}
+    response: Outgoing = {"type": "event_intercept_response", "id": call.id}
     remarks = {"withhold": _STILL_SHOWN}
-    stopping = [verdict for verdict in verdicts if verdict.stops]
-    if call.event == "assistant_message":
-        for verdict in stopping:
-            text = verdict.replacement or verdict.message
-            response["replace_text"] = (
-                text if len(text) <= _LONGEST_REPLACEMENT else verdict.message
-            )
-    elif awaits_user(verdicts) and lifted:
-        remarks["ask"] = _LIFTED
-    elif awaits_user(verdicts):
-        remarks["ask"] = _USER_DECIDES
-        response |= {"block": True, "reason": f"{stopping[0].message} {_ASK_THE_USER}"}
-    elif stopping:
-        response |= {"block": True, "reason": " ".join(each.message for each in stopping)}
-    return [*notes_for(verdicts, remarks), response]
+    match decision.action:
+        case "withhold" if call.event == "assistant_message":
+            text = decision.replacement or decision.reason
+            fits = len(text) <= _LONGEST_REPLACEMENT
+            response["replace_text"] = text if fits else decision.reason
+        case "ask" if lifted:
+            remarks["ask"] = _LIFTED
+        case "ask":
+            remarks["ask"] = _USER_DECIDES
+            response |= {"block": True, "reason": f"{decision.reason} {_ASK_THE_USER}"}
+        case "deny":
+            reasons = (verdict.message for verdict in decision.verdicts if verdict.stops)
+            response |= {"block": True, "reason": " ".join(reasons)}
+    return [*notes_for(decision, remarks=remarks), response]
 
 
-def notes_for(verdicts: Sequence[Verdict], remarks: Mapping[str, str]) -> list[Frame]:
-    """`remarks` says, by action, what comes of it in zot."""
-    notes = {
-        f"{verdict.message} {remarks.get(verdict.action, '')}".rstrip(): verdict.action
-        for verdict in verdicts
-        if verdict.shown
-    }
-    return [note(text, "info" if action == "none" else "warn") for text, action in notes.items()]
+def transformed(request: Transform, decisions: Mapping[str, Decision]) -> Outgoing:
+    """`decisions` is by output. A flagged one gives way to the reason, or follows it."""
+    replacements: dict[str, Json] = {}
+    for segment, text in request.outputs.items():
+        match decisions.get(text):
+            case Decision("withhold", reason):
+                replacements[segment] = reason
+            case Decision("warn", reason):
+                replacements[segment] = f"{reason}\n\n{text}"
+    return {"type": "request_transform_response", "id": request.id, "replacements": replacements}
 
 
-def note(message: str, level: str = "warn") -> Frame:
+def notes_for(*decisions: Decision, remarks: Mapping[str, str] = {}) -> list[Outgoing]:
+    """Each message once. `remarks` says, by action, what comes of it in zot."""
+    levels: dict[str, str] = {}
+    for decision in decisions:
+        levels |= dict.fromkeys(decision.warning.splitlines(), "warn")
+        for verdict in decision.verdicts:
+            if verdict.shown:
+                text = f"{verdict.message} {remarks.get(verdict.action, '')}".rstrip()
+                levels[text] = "info" if verdict.action == "none" else "warn"
+    return [note(text, level) for text, level in levels.items()]
+
+
+def note(message: str, level: str = "warn") -> Outgoing:
     return {"type": "notify", "level": level, "message": message}
 
 
-def tool_result(call_id: str, result: judge_tool.ToolResult) -> Frame:
+def tool_result(call_id: str, result: judge_tool.JudgeResult) -> Outgoing:
     content: Json = [{"type": "text", "text": result.text}]
     return {"type": "tool_result", "id": call_id, "content": content, "is_error": result.is_error}
 
 
-def shortfalls(
-    on: Collection[str], on_at_start: Collection[str], offered: Collection[str], jev: JevSettings
-) -> list[str]:
-    """Why something that is switched on does nothing in this zot. `offered` is zot's own list."""
-    can_screen, screens = TRANSFORM in offered, "injection_screen" in on
-    late = [
-        name for name in ("judge", *["injection_screen"] * can_screen) if name not in on_at_start
-    ]
-    texts = [f"{name} starts once you type /reload-ext." for name in late if name in on]
-    if screens and not can_screen:
-        texts.append("injection_screen does nothing: this zot cannot withhold a tool's output.")
-    elif screens and jev.injection_screen.tools == ("web",):
-        texts.append(
-            "injection_screen knows no web tool in zot. Name the tools to screen, as in "
-            "`anvil-jev set injection_screen.tools shell,read`."
-        )
+def shortfalls(context: Context, late: Collection[str], offered: Collection[str]) -> list[str]:
+    """Why something that is on does nothing in this zot, whose capabilities are `offered`.
+
+    `late` is what has been switched on since the greeting.
+    """
+    screens = context.guards_on("tool_output")
+    declared = ["judge", *screens] if TRANSFORM in offered else ["judge"]
+    texts = [f"{name} starts once you type /reload-ext." for name in declared if name in late]
+    for guard in screens:
+        if TRANSFORM not in offered:
+            texts.append(f"{guard} does nothing: this zot cannot withhold a tool's output.")
+        elif context.tools_of(guard) == ("web",):
+            texts.append(
+                f"{guard} knows no web tool in zot. Name the tools to screen, as in "
+                f"`anvil-jev set {guard}.tools shell,read`."
+            )
     # Builds from before zot had any capabilities send no prompts or tool results.
-    if "completion_check" in on and not offered:
-        texts.append("completion_check may do nothing: an older zot does not report a whole turn.")
+    for guard in () if offered else context.guards_on("turn_end"):
+        texts.append(f"{guard} may do nothing: an older zot does not report a whole turn.")
     return texts

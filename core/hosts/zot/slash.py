@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from hashlib import sha256
 from typing import Final
 
-from msgspec import UNSET, Struct
+from msgspec import UNSET
 
 from core.hosts import judge_tool
 from core.hosts.calls import Command, Edit, Write
 from core.hosts.zot.frames import Intercept, PanelKey
-from core.hosts.zot.replies import Frame, call_in
+from core.hosts.zot.intercepts import call_in
+from core.hosts.zot.replies import Outgoing
 from core.panel import view
 from core.panel.state import Lift, Panel, Question, Span
 from core.parsing.jsondata import Json, snapshot, with_valid_unicode
@@ -27,31 +28,22 @@ USAGE: Final = (
 )
 
 
-class Refused(Struct, frozen=True):
-    """A call that waits for the user's decision."""
-
-    call: Intercept
-    cwd: str
-
-
-def fingerprint(refused: Refused) -> str | None:
+def fingerprint(call: Intercept) -> str | None:
     """The same only for an identical call. None for one that could not be read, or shown."""
-    call = refused.call
     if call.tool_args is UNSET:
         return None
     try:
-        text = json.dumps([call.tool_name, refused.cwd, call.tool_args], sort_keys=True)
+        text = json.dumps([call.tool_name, call.cwd, call.tool_args], sort_keys=True)
     except RecursionError:
         return None
     return sha256(text.encode()).hexdigest()
 
 
-def question_about(refused: Refused, mark: str) -> Question:
+def question_about(call: Intercept, mark: str) -> Question:
     """The whole call, with known secrets masked. `mark` is its fingerprint."""
-    call = refused.call
     masked = "\n".join(redact(str(with_valid_unicode(text))).value for text in _texts_of(call))
     paragraphs: tuple[Span, ...] = (
-        (printable(f"The guard refused this {call.tool_name} call in {refused.cwd}:"), "plain"),
+        (printable(f"The guard refused this {call.tool_name} call in {call.cwd}:"), "plain"),
         ("\n".join(view.QUOTE + line for line in masked.split("\n")), "caution"),
         ("Only the identical call is let through, once. zot's own rules still apply.", "plain"),
     )
@@ -76,23 +68,23 @@ def key_of(frame: PanelKey) -> str:
     return frame.text if frame.key == "rune" else frame.key
 
 
-def opening(command_id: str, panel: Panel) -> Frame:
+def opening(command_id: str, panel: Panel) -> Outgoing:
     return _response(command_id, "open_panel", {"id": PANEL_ID, **_drawn(panel)})
 
 
-def rendering(panel: Panel) -> Frame:
+def rendering(panel: Panel) -> Outgoing:
     return {"type": "panel_render", "panel_id": PANEL_ID, **_drawn(panel)}
 
 
-def closing() -> Frame:
+def closing() -> Outgoing:
     return {"type": "panel_close", "panel_id": PANEL_ID}
 
 
-def display(command_id: str, *lines: str) -> Frame:
+def display(command_id: str, *lines: str) -> Outgoing:
     return _response(command_id, "display", "\n".join(map(printable, lines)))
 
 
-def asking(command_id: str, question: str) -> Frame:
+def asking(command_id: str, question: str) -> Outgoing:
     prompt = (
         f"Answer this yes/no question about the project. Gather the evidence, put it to "
         f"{judge_tool.NAME} as the state of a noul question, and report the probability as Jev's "
@@ -101,11 +93,11 @@ def asking(command_id: str, question: str) -> Frame:
     return _response(command_id, "prompt", prompt)
 
 
-def _response(command_id: str, action: str, content: Json) -> Frame:
+def _response(command_id: str, action: str, content: Json) -> Outgoing:
     return {"type": "command_response", "id": command_id, "action": action, action: content}
 
 
-def _drawn(panel: Panel) -> Frame:
+def _drawn(panel: Panel) -> Outgoing:
     frame = view.draw(panel)
     lines: list[Json] = [view.plain(line) for line in frame.lines]
     return {"title": frame.title, "lines": lines, "footer": frame.footer}

@@ -1,131 +1,85 @@
-"""What a newer zot's events say about a turn, for completion_check and injection_screen.
+"""Puts each session's turn together from a newer zot's notifications, as it keeps no transcript."""
 
-Output is sent only when its tool and paths are known, so a secret source's is never sent.
-"""
-
-from collections.abc import Mapping
-from hashlib import sha256
+from itertools import count
 from typing import Final
 
 from msgspec import Struct
 from msgspec.structs import replace
-from returns.result import Failure, Result
 
-from core import limits
-from core.guards.verdict import Verdict
-from core.hosts import turns
-from core.hosts.paths import FindSecret, path_in
-from core.hosts.turns import ToolResult
-from core.hosts.zot.frames import Event, Transform
-from core.hosts.zot.replies import Frame, fields_of, guard_name_of
-from core.hosts.zot.scripts import Scripts, Sources
-from core.parsing import jsondata
-from core.parsing.jsondata import Json
-from core.reasons import Refusal
+from core.hosts.bounded import keep
+from core.hosts.decisions import Decision
+from core.hosts.events import TurnEnd
+from core.hosts.turns import ToolRun, Turn
+from core.hosts.zot.frames import Notification
+from core.hosts.zot.origins import Origin
+from core.hosts.zot.replies import Outgoing
 
+_MOST_SESSIONS: Final = 16
 # Far more than a request holds. It bounds the memory that a long turn takes.
 _MOST_RESULTS: Final = 256
-# An event may hold only the start of a long output, and a request holds all of it.
-_OPENING_CHARACTERS: Final = 32 * limits.KIB
 
 
-class Origin(Struct, frozen=True):
-    tool: str
-    path: str | None
-    # False when the text is zot's or a guard's refusal, which rightly instructs the agent.
-    ran: bool
-    # False when the arguments cannot be read, and so could name a secret source.
-    is_known: bool = True
-    # The tools that a script called, whose output it may have printed.
-    inner_tools: frozenset[str] = frozenset()
+class _OpenTurn(Struct, frozen=True):
+    """From a user's prompt until the next."""
 
-
-class Turn(Struct, frozen=True):
-    """From a user's prompt until the next. `nudge` is our continuation, not yet heard back."""
-
+    number: int
     request: str
     reply: str = ""
     # Newest first.
-    results: tuple[ToolResult, ...] = ()
-    continuations: int = 0
-    nudge: str | None = None
+    results: tuple[ToolRun, ...] = ()
+    # Our continuation, until zot reports it back as a prompt.
+    submitted: str | None = None
 
     def __repr__(self) -> str:
-        return "Turn(...)"
+        return "_OpenTurn(...)"
 
 
-def texts_of(event: Event) -> list[str]:
-    return [block.text for block in event.result.content or () if block.text]
+class Turns:
+    """Notifications must come in zot's order."""
 
+    def __init__(self) -> None:
+        self._open: dict[str, _OpenTurn] = {}
+        self._numbers = count()
 
-def traced(scripts: Scripts, result: Event, find_secret: FindSecret) -> tuple[Scripts, Origin]:
-    """A tool result's origin. Results must come in zot's order."""
-    own, inner = _origin_of(result, find_secret), scripts.inside(result)
-    secret = inner.secret or (find_secret([own.path]) if own.path else None)
-    is_known = own.is_known and inner.are_known
-    sources = Sources(inner.tools | {own.tool}, secret, is_known) if own.ran else Sources()
-    origin = replace(own, path=secret or own.path, is_known=is_known, inner_tools=inner.tools)
-    return scripts.after(result, sources), origin
+    def forget(self, session: str) -> None:
+        self._open.pop(session, None)
 
+    def hear_reply(self, session: str, text: str) -> None:
+        if turn := self._open.get(session):
+            self._open[session] = replace(turn, reply=text)
 
-def _origin_of(event: Event, find_secret: FindSecret) -> Origin:
-    tool, arguments = guard_name_of(event.tool_name), jsondata.snapshot(event.tool_args)
-    if isinstance(arguments, Failure):
-        return Origin(tool, None, event.executed, is_known=False)
-    # Where two names clash, either value may be the one that zot used.
-    fields = fields_of(arguments.unwrap()) or arguments.unwrap()
-    return Origin(tool, path_in(fields, event.cwd, find_secret), event.executed)
+    def hear(self, heard: Notification, origin: Origin | None) -> TurnEnd | None:
+        """`origin` is given for a tool result."""
+        turn = self._open.pop(heard.session_id, None)
+        if heard.event == "user_prompt_submit":
+            if turn and heard.text == turn.submitted:
+                turn = replace(turn, submitted=None)
+            else:
+                # A queued prompt can be withdrawn, so there is no telling which a reply answers.
+                turn = None if heard.queued else _OpenTurn(next(self._numbers), heard.text)
+        elif turn and origin:
+            text = "\n".join(heard.texts) if origin.is_known else "(not shown)"
+            result = ToolRun(origin.tool, text, not heard.result.is_error, origin.path)
+            turn = replace(turn, reply="", results=(result, *turn.results)[:_MOST_RESULTS])
+        if turn is None:
+            return None
+        keep(self._open, heard.session_id, turn, _MOST_SESSIONS)
+        # Any other `turn_end` is of a model response that has tools left to call.
+        if (heard.event, heard.stop) != ("turn_end", "end") or not turn.reply:
+            return None
+        return TurnEnd(
+            turn=(heard.session_id, str(turn.number)),
+            cwd=heard.cwd,
+            payload=turn,
+            reply=turn.reply,
+            record=Turn([turn.request], list(turn.results)),
+        )
 
-
-def after(turn: Turn | None, event: Event, origin: Origin | None) -> Turn | None:
-    """`origin` is given for a tool result."""
-    if event.event == "user_prompt_submit":
-        if turn and event.text == turn.nudge:
-            return replace(turn, nudge=None)
-        # A queued prompt can be withdrawn, so there is no telling which one a reply answers.
-        return None if event.queued else Turn(event.text)
-    if turn and origin:
-        text = "\n".join(texts_of(event)) if origin.is_known else "(not shown)"
-        result = ToolResult(origin.tool, text, not event.result.is_error, origin.path)
-        return replace(turn, reply="", results=(result, *turn.results)[:_MOST_RESULTS])
-    return turn
-
-
-def is_final(event: Event) -> bool:
-    """Whether a model response ended by itself, with no tool left to call."""
-    return event.event == "turn_end" and event.stop == "end"
-
-
-def completion_input(turn: Turn) -> Result[Json, Refusal]:
-    return turns.completion_input(turns.Turn([turn.request], list(turn.results)), turn.reply)
-
-
-def continued(turn: Turn, verdict: Verdict) -> tuple[Turn, Frame]:
-    nudged = replace(turn, reply="", continuations=turn.continuations + 1, nudge=verdict.message)
-    return nudged, {"type": "submit", "text": verdict.message}
-
-
-def digest(text: str) -> bytes:
-    return sha256(text.encode(errors="surrogatepass")).digest()
-
-
-def opening(text: str) -> bytes:
-    """The same for an output in an event and in a request."""
-    return digest(text[:_OPENING_CHARACTERS])
-
-
-def outputs_in(request: Transform) -> dict[str, str]:
-    """The tool outputs among a request's segments, by segment id."""
-    return {each.id: each.text for each in request.segments or () if ".r." in each.id and each.text}
-
-
-def transformed(request: Transform, verdicts: Mapping[str, Verdict]) -> Frame:
-    """`verdicts` is by segment id. Flagged output gives way to the message, or follows it."""
-    outputs = outputs_in(request)
-    replacements: dict[str, Json] = {}
-    for segment, verdict in verdicts.items():
-        if verdict.action == "withhold":
-            replacements[segment] = verdict.message
-        elif verdict.action == "warn":
-            replacements[segment] = f"{verdict.message}\n\n{outputs[segment]}"
-    return {"type": "request_transform_response", "id": request.id, "replacements": replacements}
+    def carry_out(self, end: TurnEnd, decision: Decision) -> list[Outgoing]:
+        session = end.turn[0]
+        turn = self._open.get(session)
+        # If the user has moved on, a continuation would be taken for a new request.
+        if decision.action != "continue" or not turn or turn is not end.payload:
+            return []
+        self._open[session] = replace(turn, reply="", submitted=decision.reason)
+        return [{"type": "submit", "text": decision.reason}]

@@ -10,14 +10,13 @@ from contextlib import suppress
 from typing import Final
 
 from core.catalog import GUARDS
-from core.hosts.wiring import EVENT_BYTES, HOOKS
+from core.hosts import FAILED, HOSTS, host_named, hosts_with_hooks
+from core.hosts.wiring import EVENT_BYTES
 from shell.effects import Effects
 from shell.hosts import codex_daemon, standby
 from shell.hosts.enabled import load_enabled_guards
 from shell.settings import fallback
 
-_USAGE: Final = f"usage: anvil-jev hook {{{','.join(HOOKS)}}} [--config FILE] < EVENT"
-_FAILED: Final = "Jev guard: anvil-jev failed, so nothing was judged. Run `anvil-jev doctor`."
 _MOST_MIB_DISCARDED: Final = 256
 
 
@@ -26,7 +25,7 @@ def serve(words: Sequence[str], effects: Effects) -> int:
     try:
         reply = _answer(words, effects)
     except (Exception, KeyboardInterrupt):
-        reply = {"systemMessage": _FAILED}
+        reply = {"systemMessage": FAILED}
     if reply:
         # The host may have gone. Unbuffered, so that Python has nothing to flush at exit.
         with suppress(OSError, AttributeError):
@@ -39,27 +38,34 @@ def serve(words: Sequence[str], effects: Effects) -> int:
 
 def _answer(words: Sequence[str], effects: Effects) -> Mapping[str, object]:
     if "--help" in words or "-h" in words:
-        print(_USAGE, file=sys.stderr)
+        _print_usage()
         return {}
-    host, named, recorded = _arguments(words)
+    name, named, recorded = _arguments(words)
     config, effects = codex_daemon.allow_for(fallback.choose(named, recorded), recorded, effects)
-    standing = load_enabled_guards(config, GUARDS)
-    if host is None:
-        print(_USAGE, file=sys.stderr)
-        warning = f"Jev guard: the hook names no known host, so nothing was judged. {_USAGE}"
-        return {"systemMessage": warning} if standing.has_work else {}
+    enabled = load_enabled_guards(config, GUARDS)
+    if name is None or not (host := host_named(name)).dialect:
+        warning = (
+            f"Jev guard: the hook names no known host, so nothing was judged. {_print_usage()}"
+        )
+        return {"systemMessage": warning} if enabled.has_work else {}
 
     raw = _read_event()
     standby.forget_at_start(raw)
-    if not standing.has_work:
+    if not enabled.has_work:
         return {}
 
-    from core.hosts import events
-    from core.hosts.replies import reply_to
+    from core.hosts.dialect import from_json, reply_to
     from shell.hosts.responder import Responder
 
-    event, responder = events.from_json(raw), Responder(host, config, effects, resident=False)
-    return reply_to(responder.host, event, responder.rule(event, standing))
+    dialect, responder = host.dialect(), Responder(host, config, effects, resident=False)
+    event = from_json(dialect, raw)
+    return reply_to(dialect, event, responder.decide(event, enabled))
+
+
+def _print_usage() -> str:
+    usage = f"usage: anvil-jev hook {{{','.join(hosts_with_hooks())}}} [--config FILE] < EVENT"
+    print(usage, file=sys.stderr)
+    return usage
 
 
 def _read_event() -> bytes:
@@ -80,6 +86,6 @@ def _arguments(words: Sequence[str]) -> tuple[str | None, str | None, str | None
         option, equals, value = word.partition("=")
         if option in files:
             files[option] = value if equals else next(remaining, None)
-        elif word in HOOKS:
+        elif word in HOSTS:
             host = word
     return host, files["--config"], files[fallback.OPTION]

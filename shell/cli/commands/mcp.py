@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
-from core.hosts.wiring import HOOKS
+from core.hosts import hosts_with_hooks
 from shell.cli.outcome import EXIT_PROBLEM, Outcome
 from shell.settings import fallback
 
@@ -15,7 +15,8 @@ _NO_SDK = (
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--host", choices=list(HOOKS), help="also serve this agent host's hooks")
+    hosts = hosts_with_hooks()
+    parser.add_argument("--host", choices=hosts, help="also serve this agent host's hooks")
     fallback.add_option(parser)
 
 

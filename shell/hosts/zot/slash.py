@@ -1,14 +1,14 @@
-"""Serves `/jev` and its panel. Leave for a refused call lives in this process's memory alone."""
+"""Serves `/jev` and its panel. What the user lets through is kept in memory alone."""
 
 import threading
 from collections.abc import Callable, Sequence
 from typing import Final
 
-from core.hosts.zot import replies as zot
-from core.hosts.zot import slash as zot_slash
-from core.hosts.zot.frames import Invoked, PanelClose, PanelKey, PanelResize, UserFrame
-from core.hosts.zot.replies import Frame, Send
-from core.hosts.zot.slash import PANEL_ID, SPARE_ROWS, SWITCHES, Refused
+from core.hosts.bounded import keep
+from core.hosts.zot import replies, slash
+from core.hosts.zot.frames import Intercept, Invoked, PanelClose, PanelKey, PanelResize, UserFrame
+from core.hosts.zot.replies import Outgoing, Send
+from core.hosts.zot.slash import SPARE_ROWS, SWITCHES
 from core.panel import consent, judgments, model, view
 from core.panel.state import Close, Disable, Enable, Lift, Panel, Question
 from core.reasons import Refusal
@@ -22,12 +22,12 @@ class Refusals:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._waiting: dict[str, Refused] = {}
+        self._waiting: dict[str, Intercept] = {}
         self._lifted: set[str] = set()
 
-    def spend_or_wait(self, refused: Refused, *, asks: bool) -> bool:
-        """Whether the user let this call through. Their leave is spent even if it is not needed."""
-        mark = zot_slash.fingerprint(refused) if asks or self._lifted else None
+    def spend_or_wait(self, call: Intercept, *, asks: bool) -> bool:
+        """Whether the user let this call through. That counts once, even if it is not needed."""
+        mark = slash.fingerprint(call) if asks or self._lifted else None
         if mark is None:
             return False
         with self._lock:
@@ -36,15 +36,13 @@ class Refusals:
                 self._lifted.remove(mark)
                 return True
             if asks:
-                self._waiting[mark] = refused
-            if len(self._waiting) > _MOST_REFUSALS:
-                del self._waiting[next(iter(self._waiting))]
+                keep(self._waiting, mark, call, _MOST_REFUSALS)
         return False
 
     def latest(self) -> Question | None:
         with self._lock:
             waiting = list(self._waiting.items())
-        return zot_slash.question_about(waiting[-1][1], waiting[-1][0]) if waiting else None
+        return slash.question_about(waiting[-1][1], waiting[-1][0]) if waiting else None
 
     def lift(self, mark: str) -> None:
         with self._lock:
@@ -78,17 +76,16 @@ class Slash:
         self._only_asking = False
 
     def handle(self, frame: UserFrame) -> None:
-        if isinstance(frame, Invoked):
-            self._send([self._invoke(frame.id, frame.args.strip())])
-        elif self._panel is None or frame.panel_id != PANEL_ID:
-            return
-        elif isinstance(frame, PanelClose):
-            self._panel = None
-        elif isinstance(frame, PanelResize):
-            width, height = max(1, frame.width), max(1, frame.height - SPARE_ROWS)
-            self._show(model.updated(self._panel, width=width, height=height))
-        else:
-            self._press(self._panel, frame)
+        match frame:
+            case Invoked():
+                self._send([self._invoke(frame.id, frame.args.strip())])
+            case PanelClose(panel_id=slash.PANEL_ID):
+                self._panel = None
+            case PanelResize(panel_id=slash.PANEL_ID) if self._panel:
+                width, height = max(1, frame.width), max(1, frame.height - SPARE_ROWS)
+                self._show(model.updated(self._panel, width=width, height=height))
+            case PanelKey(panel_id=slash.PANEL_ID) if self._panel:
+                self._press(self._panel, frame)
 
     def refresh(self) -> None:
         if self._panel is None:
@@ -97,7 +94,7 @@ class Slash:
         if view.draw(fresh) != view.draw(self._panel):
             self._show(fresh)
 
-    def _invoke(self, command_id: str, text: str) -> Frame:
+    def _invoke(self, command_id: str, text: str) -> Outgoing:
         facts = self._commands.facts()
         panel = model.opened(facts)
         panel = model.updated(panel, height=panel.height - SPARE_ROWS)
@@ -120,7 +117,7 @@ class Slash:
             case [word, "off"] if word in SWITCHES:
                 lines = [self._commands.perform(Disable((SWITCHES[word],)))[0]]
             case ["ask", _, *_] if self._has_judge():
-                return zot_slash.asking(command_id, text.split(maxsplit=1)[1])
+                return slash.asking(command_id, text.split(maxsplit=1)[1])
             case ["ask", _, *_]:
                 lines = ["That needs jev_judge: turn on judge in /jev, then type /reload-ext."]
             case ["allow"] if question := self._refusals.latest():
@@ -128,21 +125,21 @@ class Slash:
             case ["allow"]:
                 lines = ["No refused call is waiting for your decision."]
             case _:
-                lines = [zot_slash.USAGE]
-        return zot_slash.display(command_id, *lines)
+                lines = [slash.USAGE]
+        return slash.display(command_id, *lines)
 
-    def _offer(self, command_id: str, panel: Panel, names: Sequence[str]) -> Frame:
+    def _offer(self, command_id: str, panel: Panel, names: Sequence[str]) -> Outgoing:
         asked = model.ask_to_enable(panel, names)
         if asked.note:
-            return zot_slash.display(command_id, asked.note[0])
+            return slash.display(command_id, asked.note[0])
         return self._open(command_id, asked)
 
-    def _open(self, command_id: str, panel: Panel) -> Frame:
+    def _open(self, command_id: str, panel: Panel) -> Outgoing:
         self._panel, self._only_asking = panel, isinstance(panel.page, Question)
-        return zot_slash.opening(command_id, panel)
+        return slash.opening(command_id, panel)
 
     def _press(self, panel: Panel, frame: PanelKey) -> None:
-        panel, command = model.press(panel, zot_slash.key_of(frame))
+        panel, command = model.press(panel, slash.key_of(frame))
         note = panel.note
         if isinstance(command, Lift):
             self._refusals.lift(command.fingerprint)
@@ -150,15 +147,15 @@ class Slash:
         elif command is not None and not isinstance(command, Close):
             note = self._commands.perform(command)
         if isinstance(command, Enable):
-            self._send([zot.note(text) for text in self._shortfalls()])
+            self._send([replies.note(text) for text in self._shortfalls()])
         answered = self._only_asking and not isinstance(panel.page, Question)
         if not (answered or isinstance(command, Close)):
             self._show(model.updated(panel, facts=self._commands.facts(), note=note))
             return
         self._panel = None
         level = "warn" if note and note[1] in ("caution", "bad") else "info"
-        self._send([zot_slash.closing(), *([zot.note(note[0], level)] if note else [])])
+        self._send([slash.closing(), *([replies.note(note[0], level)] if note else [])])
 
     def _show(self, panel: Panel) -> None:
         self._panel = panel
-        self._send([zot_slash.rendering(panel)])
+        self._send([slash.rendering(panel)])

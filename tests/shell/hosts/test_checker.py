@@ -6,10 +6,9 @@ import pytest
 from returns.result import Success
 
 from core.catalog import GUARDS
-from core.guards.situation import Situation
-from shell.hosts.checker import Checker, Task
+from core.hosts.router import Check
+from shell.hosts.checker import Checker
 from shell.hosts.enabled import load_enabled_guards
-from shell.pipeline.sources import Deferred
 from shell.storage import history
 from shell.testing import Spies
 from tests.support.hooking import alarmed, configure
@@ -19,11 +18,11 @@ from tests.support.transport_calls import LONG, eventually
 CALL = {"tool": "shell", "command": "touch marker", "cwd": "/project"}
 
 
-def check(source, provider=None, seconds=LONG):
+def check(make_input, provider=None, seconds=LONG):
     configure("tool_guard")
     checker = Checker(None, Spies(provider or alarmed()).effects, seconds)
     (verdict,) = checker.run(
-        [Task("tool_guard", source, Situation())], load_enabled_guards(None, GUARDS).jev
+        [Check("tool_guard", make_input)], load_enabled_guards(None, GUARDS).jev
     )
     return verdict
 
@@ -37,14 +36,14 @@ def rows():
 
 
 def test_a_verdict_in_time_is_one_row():
-    assert check(CALL).basis == "jev"
+    assert check(lambda: Success(CALL)).basis == "jev"
     assert rows() == [("validated", 1, "none")]
 
 
 def test_the_watchdogs_verdict_stands_and_the_request_that_left_is_kept():
-    check(CALL | {"command": "touch warm"})
+    check(lambda: Success(CALL | {"command": "touch warm"}))
     release = threading.Event()
-    verdict = check(CALL, alarmed(during=lambda: release.wait(LONG)), seconds=0.5)
+    verdict = check(lambda: Success(CALL), alarmed(during=lambda: release.wait(LONG)), seconds=0.5)
     release.set()
     assert verdict.action == "ask"
     assert set(rows()[1:]) == {("timeout", 0, "ask"), ("superseded", 1, None)}
@@ -52,7 +51,7 @@ def test_the_watchdogs_verdict_stands_and_the_request_that_left_is_kept():
 
 def test_abandoned_work_that_sent_nothing_adds_no_row():
     release, provider = threading.Event(), alarmed()
-    verdict = check(Deferred(lambda: release.wait(LONG) and Success(CALL)), provider, seconds=0.05)
+    verdict = check(lambda: release.wait(LONG) and Success(CALL), provider, seconds=0.05)
     release.set()
     assert (rows(), provider.requests) == ([("timeout", 0, verdict.action)], [])
 
@@ -63,5 +62,5 @@ def test_the_verdict_for_a_broken_guard_is_recorded(threads):
         raise SystemExit
 
     with threads_limited_to(threads):
-        assert "error of its own" in check(Deferred(broken)).message
+        assert "error of its own" in check(broken).message
     assert rows() == [("invalid_input", 0, "ask")]

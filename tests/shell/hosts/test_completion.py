@@ -8,7 +8,7 @@ import pytest
 
 from core.hosts.claude_code import transcript as claude_transcript
 from core.hosts.codex import transcript as codex_transcript
-from shell.hosts import transcripts
+from shell.hosts import reading
 from shell.hosts.counters import MemoryCounter, StoredCounter
 from shell.storage import locations
 from tests.support import fake_secrets
@@ -92,8 +92,8 @@ def test_reading_ends_where_the_turn_starts(host, reader, key):
 def test_lines_come_whole_from_the_end_up_to_a_limit(tmp_path):
     lines = [b"first", b"a" + b"x" * 700_000 + b"z", b"", b"y" * 262_139, b"last"]
     (path := tmp_path / "lines").write_bytes(b"\n".join(lines))
-    assert list(transcripts.lines_from_end(path)) == lines[::-1]
-    assert list(transcripts.lines_from_end(path, 400_000)) == lines[:1:-1]
+    assert list(reading.lines_from_end(path)) == lines[::-1]
+    assert list(reading.lines_from_end(path, 400_000)) == lines[:1:-1]
 
 
 def test_a_huge_turn_keeps_its_failure_and_its_last_result(tmp_path):
@@ -105,7 +105,7 @@ def test_a_huge_turn_keeps_its_failure_and_its_last_result(tmp_path):
     assert "evidence_trimmed" in state
 
 
-def test_evidence_is_masked_before_it_is_cut_and_a_secret_source_stays_home(tmp_path):
+def test_evidence_is_masked_before_it_is_cut_and_a_secret_source_is_not_sent(tmp_path):
     key = fake_secrets.private_key_lines(size=90_000)
     text = "\n".join(["-----BEGIN PRIVATE KEY-----", *key, "\ud800"])
     event = turn_with(tmp_path, ({}, text, True), ({"file_path": "/a/.env"}, "PRIVATE-TEXT", True))
@@ -124,7 +124,7 @@ def test_evidence_is_masked_before_it_is_cut_and_a_secret_source_stays_home(tmp_
         {"path": "shadow"},
     ],
 )
-def test_a_secret_source_stays_home_however_a_tool_names_it(tmp_path, arguments):
+def test_a_secret_source_is_not_sent_however_a_tool_names_it(tmp_path, arguments):
     event = turn_with(tmp_path, (arguments, "PRIVATE-TEXT", True))
     assert "PRIVATE-TEXT" not in json.dumps(judged(CLAUDE, {**event, "cwd": "/etc"}))
 
@@ -183,15 +183,15 @@ def test_another_hooks_continuation_does_not_use_up_ours():
 
 
 @pytest.mark.parametrize("make", [MemoryCounter, lambda: StoredCounter("test")])
-def test_a_tally_is_bounded(make):
-    tally = make()
-    assert all(tally.add((str(number),)) for number in range(1100))
-    assert sum(tally.count((str(number),)) for number in range(1100)) <= 1024
-    assert tally.count(("1099",)) == 1
+def test_a_counter_is_bounded(make):
+    counter = make()
+    assert all(counter.add((str(number),)) for number in range(1100))
+    assert sum(counter.count((str(number),)) for number in range(1100)) <= 1024
+    assert counter.count(("1099",)) == 1
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows has no modes")
-def test_a_stored_tally_is_private_and_holds_no_text(home):
+def test_a_stored_counter_is_private_and_holds_no_text(home):
     StoredCounter("test").add(("PRIVATE", "\ud800"))
     folder = home / locations.state_folder()
     *_, file = paths = [folder, *sorted(folder.rglob("*"))]

@@ -7,12 +7,12 @@ import threading
 import pytest
 
 from core.catalog import GUARDS
-from core.hosts import events, jobs
-from core.hosts.dialect import dialect_of
+from core.hosts import host_named, router
 from core.hosts.wiring import EVENT_BYTES
 from shell.hosts.enabled import load_enabled_guards
-from shell.hosts.lines import read_line
+from shell.hosts.reading import read_line
 from shell.hosts.responder import Responder
+from shell.storage import history
 from shell.testing import Spies
 from tests.support.hooking import (
     CLAUDE,
@@ -22,6 +22,7 @@ from tests.support.hooking import (
     captured,
     configure,
     decision,
+    event_of,
     hook,
     patch_call,
     reason,
@@ -56,14 +57,10 @@ def test_an_outage_that_a_patch_could_cause_stops_a_change_outside_the_project(
 
 def test_paths_outside_the_project_are_judged_first(project):
     configure("tool_guard")
-    standing, event = (
-        load_enabled_guards(None, GUARDS),
-        events.from_fields(adding(project, "a", "../out", "b")),
-    )
-    due = jobs.before_tool(
-        dialect_of(CODEX), event, standing.on, standing.jev, standing.find_secret, project
-    )
-    assert [job.position for job in due] == [2, 1, 3]
+    responder = Responder(host_named(CODEX), None, Spies().effects, resident=True)
+    context = responder.context(load_enabled_guards(None, GUARDS))
+    due = router.checks_for(event_of(CODEX, adding(project, "a", "../out", "b")), context)
+    assert [check.position for check in due] == [2, 1, 3]
 
 
 def test_a_move_does_not_carry_text_too_long_to_judge_out_of_the_project(project):
@@ -94,12 +91,14 @@ def test_a_guard_that_hangs_is_answered_for(host, enforce):
 )
 def test_a_call_is_stopped_even_when_no_failure_policy_can_run(own, action):
     configure("tool_guard", tool_guard=own)
-    responder = Responder(CLAUDE, None, Spies().effects, resident=True)
-    ruling = responder.last_resort(
-        events.from_fields(shell_call(CLAUDE)), load_enabled_guards(None, GUARDS)
+    responder = Responder(host_named(CLAUDE), None, Spies().effects, resident=True)
+    decided = responder.last_resort(
+        event_of(CLAUDE, shell_call(CLAUDE)), load_enabled_guards(None, GUARDS)
     )
-    assert ruling.action == action
-    assert "anvil-jev failed" in ruling.reason + ruling.notice
+    assert decided.action == action
+    assert "anvil-jev failed" in decided.reason + decided.notice
+    recorded = [entry.record.decision.action for entry in history.recent(5)]
+    assert recorded == ([] if "tools" in own else [action])
 
 
 def test_an_event_past_the_limit_is_stopped_unread():

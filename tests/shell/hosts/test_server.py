@@ -14,10 +14,8 @@ from mcp.server.runner import serve_loop
 from mcp.shared.exceptions import MCPError
 from mcp.shared.memory import create_client_server_memory_streams
 
-from core.hosts import events, judge_tool
-from core.hosts.codex import asking
-from core.hosts.decisions import HookDecision
-from core.hosts.dialect import dialect_of
+from core.hosts import asking, judge_tool
+from core.hosts.decisions import Decision
 from shell.hosts.server import Tools
 from shell.testing import ScriptedProvider, Spies
 from tests.support import fake_secrets
@@ -30,6 +28,7 @@ from tests.support.hooking import (
     alarmed,
     configure,
     decision,
+    event_of,
     shell_call,
     templated,
 )
@@ -212,8 +211,8 @@ def test_on_codex_only_the_users_choice_lifts_an_ask(answer, expected):
 
 @pytest.mark.parametrize("words", [300, 300_000])
 def test_the_user_sees_both_ends_of_a_long_command_and_is_told_of_the_rest(words):
-    event = events.from_fields(shell_call(CODEX, f"echo {'word ' * words}; touch last"))
-    question = asking.question(dialect_of(CODEX), event, HookDecision("ask", "Why."))
+    event = event_of(CODEX, shell_call(CODEX, f"echo {'word ' * words}; touch last"))
+    question = asking.question(event, Decision("ask", "Why."))
     assert question.index("have not seen the rest") < question.index("$ echo word")
     assert question.endswith("; touch last")
     assert len(question) < 1300

@@ -3,10 +3,9 @@ import json
 import pytest
 
 from core.catalog import GUARDS
-from core.hosts import abilities_of, events, wiring
-from core.hosts.dialect import dialect_of
+from core.hosts import abilities_of, wiring
 from tests.support.cli import ROOT
-from tests.support.hooking import CAPTURED, HOSTS, all_captured, templated
+from tests.support.hooking import CAPTURED, HOSTS, all_captured, dialect_of, event_of, templated
 
 
 def served(host):
@@ -18,13 +17,14 @@ def served(host):
 def test_a_template_carries_all_that_the_whole_event_would(host):
     adapter = dialect_of(host)
     for fields in served(host):
-        whole, sent = events.from_fields(fields), events.from_fields(templated(host, fields))
-        assert (whole.fault, sent.fault) == (None, None)
+        events = event_of(host, fields), event_of(host, templated(host, fields))
+        assert [each.fault for each in events] == [None, None]
+        whole, sent = (each.payload for each in events)
         for name in ("tool_input", "index", "final", "stop_hook_active", "background_tasks"):
             assert getattr(sent, name) == getattr(whole, name)
         assert adapter.output(sent) == adapter.output(whole)
         assert adapter.withhold(sent, "notice") == adapter.withhold(whole, "notice")
-        assert sent.turn == whole.turn or sent.hook_event_name in (
+        assert events[0].turn == events[1].turn or sent.hook_event_name in (
             "SessionStart",
             "UserPromptSubmit",
         )
@@ -34,10 +34,10 @@ def test_a_template_carries_all_that_the_whole_event_would(host):
 def test_arguments_captured_on_the_wire_are_read(host):
     frames = map(json.loads, (CAPTURED[host] / "mcp_tool-wire.jsonl").read_text().splitlines())
     calls = [each["params"]["arguments"] for each in frames if each["method"] == "tools/call"]
-    first, *_, last = read = [events.from_fields(each) for each in calls]
+    first, *_, last = read = [event_of(host, each) for each in calls]
     assert [each.fault for each in read] == [None] * len(calls)
-    assert first.tool_input["command"] == "touch m_deny"
-    assert last.stop_hook_active is True
+    assert first.payload.tool_input["command"] == "touch m_deny"
+    assert last.payload.stop_hook_active is True
 
 
 def test_only_the_hook_before_a_tool_may_fail_closed_and_an_ask_ends_before_it():

@@ -1,6 +1,6 @@
 import pytest
 
-from core.hosts.calls import Edit, Replacement, Write, prose_input
+from core.hosts.calls import Edit, Replacement, Write, added_text
 from core.hosts.codex import patches
 from tests.support import fake_secrets
 
@@ -91,7 +91,8 @@ def test_the_length_is_bounded():
 
 
 def added(old, new):
-    return prose_input(Edit("a", (Replacement(old, new),)), "a").map(lambda given: given["text"])
+    edit = Edit("a", (Replacement(old, new),))
+    return added_text(edit, "a", "/", lambda paths: None).map(lambda given: given["text"])
 
 
 def test_added_text_leaves_out_old_lines_and_is_masked_only_where_they_were_needed_to():

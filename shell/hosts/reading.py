@@ -1,36 +1,46 @@
-"""Reads a host's transcript from its end, so that the cost is the turn's and not the session's."""
+"""Reads a host's lines and transcripts, in bounded memory however long they are."""
 
 import os
 from collections.abc import Iterator
-from typing import Final
+from typing import TYPE_CHECKING, BinaryIO, Final
 
-from returns.result import Failure, Result
+from returns.result import Failure, Result, Success
 
 from core import limits
-from core.hosts.dialect import Dialect
-from core.hosts.events import Event
+from core.hosts.events import Transcript
 from core.hosts.paths import FindSecret
-from core.hosts.turns import completion_input
-from core.parsing.jsondata import Json
+from core.hosts.wiring import EVENT_BYTES
 from core.reasons import Refusal
+
+if TYPE_CHECKING:
+    from core.hosts.turns import Turn
 
 TAIL_BYTES: Final = 32 * 1024 * limits.KIB
 _BLOCK_BYTES: Final = 256 * limits.KIB
+_END_BYTES: Final = 64 * limits.KIB
 
 
-def read_completion_input(
-    host: Dialect, event: Event, find_secret: FindSecret
-) -> Result[Json, Refusal]:
-    path = event.agent_transcript_path or event.transcript_path
+def read_line(stream: BinaryIO) -> bytes:
+    """Of a line past the limit, both ends with a NUL between, which no JSON holds."""
+    line = stream.readline(EVENT_BYTES)
+    if len(line) < EVENT_BYTES or line.endswith(b"\n"):
+        return line
+    head, tail = line[:_END_BYTES], line[-_END_BYTES:]
+    while not tail.endswith(b"\n") and (more := stream.readline(_END_BYTES)):
+        tail = (tail + more)[-_END_BYTES:]
+    return head + b"\0" + tail
+
+
+def read_transcript(transcript: Transcript, find_secret: FindSecret) -> "Result[Turn, Refusal]":
+    """From its end, so that the cost is the turn's and not the session's."""
     # Opening a FIFO would block.
-    if not os.path.isfile(path):
+    if not os.path.isfile(transcript.path):
         return Failure(Refusal("invalid_input", "The host keeps no transcript of this turn."))
     try:
-        turn = host.turn(event, lines_from_end(path), find_secret)
+        return Success(transcript.read_turn(lines_from_end(transcript.path), find_secret))
     except OSError as error:
         detail = f"The host's transcript cannot be read: {error.strerror}."
         return Failure(Refusal("invalid_input", detail))
-    return completion_input(turn, event.last_assistant_message)
 
 
 def lines_from_end(path: str, most_bytes: int = TAIL_BYTES) -> Iterator[bytes]:

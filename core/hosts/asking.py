@@ -1,4 +1,4 @@
-"""An `ask` as an MCP elicitation, for Codex. Only the user's own choice lifts it."""
+"""An `ask` as an MCP elicitation, where a hook cannot ask. Only the user lifts it."""
 
 from collections.abc import Mapping
 from typing import Final
@@ -7,9 +7,8 @@ from msgspec.structs import replace
 
 from core import limits
 from core.hosts.calls import Command, Edit, Other, ToolCall, Write
-from core.hosts.decisions import HookDecision
-from core.hosts.dialect import Dialect
-from core.hosts.events import Event
+from core.hosts.decisions import Decision
+from core.hosts.events import BeforeTool
 from core.hosts.outputs import text_of
 from core.parsing.jsondata import Json, with_valid_unicode
 from core.parsing.printable import printable
@@ -29,19 +28,19 @@ FORM: Final[dict[str, Json]] = {
 }
 
 
-def question(host: Dialect, event: Event, ruling: HookDecision) -> str:
+def question(event: BeforeTool, decision: Decision) -> str:
     """For the user alone, who cannot decide without seeing the call."""
-    calls = () if event.fault else host.calls(event).value_or(())
-    subject = "; ".join(map(_subject, calls)) or f"{event.tool_name} (its arguments are not shown)"
+    calls = () if event.fault else event.read_calls().value_or(())
+    subject = "; ".join(map(_subject, calls)) or f"{event.tool} (its arguments are not shown)"
     ends = _ends(subject, _MASKED_AT_EACH_END)
     shown = printable(redact(str(with_valid_unicode(ends))).value)
     if len(shown) <= 2 * _SHOWN_AT_EACH_END and ends == subject:
-        return f"{ruling.reason}\n\n{shown}"
+        return f"{decision.reason}\n\n{shown}"
     warning = (
         f"This call has {len(subject):,} characters, and only its start and end are below. You "
         "have not seen the rest, which could do anything."
     )
-    return f"{ruling.reason}\n\n{warning}\n\n{_ends(shown, _SHOWN_AT_EACH_END)}"
+    return f"{decision.reason}\n\n{warning}\n\n{_ends(shown, _SHOWN_AT_EACH_END)}"
 
 
 def _ends(text: str, each: int) -> str:
@@ -58,15 +57,13 @@ def _subject(call: ToolCall) -> str:
             return f"{tool} {text_of(arguments)}"
 
 
-def settled(
-    ruling: HookDecision, action: str, content: Mapping[str, object] | None
-) -> HookDecision:
-    """The ruling after the form's result. Without an answer it stays `ask`, which denies."""
+def settled(decision: Decision, action: str, content: Mapping[str, object] | None) -> Decision:
+    """The decision after the form's result. Without an answer it stays `ask`, which denies."""
     if action == "cancel":
-        return ruling
+        return decision
     if action == "accept" and content and content.get("decision") == _GO_ON:
         # Only our own objection goes: the host's approval and sandbox still apply.
-        return HookDecision(notice=ruling.notice)
+        return replace(decision, action="none", reason="")
     # With approvals turned off, Codex declines on the user's behalf.
     refusal = "It was not approved. Do not retry or reword it: tell the user what it would do."
-    return replace(ruling, action="deny", reason=f"{ruling.reason} {refusal}")
+    return decision.denied(refusal)
