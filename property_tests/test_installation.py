@@ -6,11 +6,15 @@ import tomllib
 import tomlkit
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from returns.result import Failure
 
-from core.install import plan
+from core.hosts import host_named
+from core.install.hooks import hooks_in
+from core.install.installer import HostConfig
 from core.install.launch import Launch
-from core.install.shares import hooks_in
+from core.install.locations import Environment
+from core.reasons import collect
 from core.settings import parse_settings
 
 NAME, OTHER_NAME = "anvil-jev-0123abcd", "anvil-jev-99999999"
@@ -82,42 +86,68 @@ HOMES = st.tuples(
 ) | st.tuples(st.just("codex"), toml_files(), HOOK_FILES)
 
 
-def carry_out(found, steps):
-    changes = [step.apply(found.texts[step.path]).unwrap() for step in steps]
-    texts = {change.path: change.after for change in changes}
-    return plan.parse(found.layout, texts).unwrap(), {each.path: each.blanks for each in changes}
+# No disk, and each file goes by its bare name.
+NOWHERE = Environment(
+    variables={},
+    home="",
+    platform="linux",
+    path=lambda *parts: parts[-1],
+    exists=lambda _: False,
+    real_path=str,
+    names_in=lambda _: [],
+    is_listening=lambda _: False,
+)
+
+
+def holding(config, texts):
+    files = collect(file.holding(text) for file, text in zip(config.files, texts, strict=True))
+    return files.map(lambda files: replace(config, files=files))
+
+
+def texts_of(config):
+    return [file.text for file in config.files]
+
+
+def carry_out(config, edits):
+    changes = {edit.file.path: edit.apply(edit.file.text).unwrap() for edit in edits}
+    after = holding(config, [changes[file.path].after for file in config.files])
+    return after.unwrap(), lambda path: changes[path].empties
 
 
 def jev(on_failure):
     return parse_settings({"jev": {"tool_guard": {"on_failure": on_failure}}}).unwrap().jev
 
 
-def parse(host, server, hooks):
-    layout = plan.Layout(host, "server", "hooks", ("hooks",))
-    return plan.parse(layout, {"server": server, "hooks": hooks})
+def parse(host, *texts):
+    installer = host_named(host).installer()
+    server, hooks = installer.files(NOWHERE)
+    files = replace(server, path="server"), replace(hooks, path="hooks")
+    return holding(HostConfig(host, host, installer, NOWHERE, files), texts)
 
 
 @given(HOMES, LAUNCHES, LAUNCHES)
 def test_install_reinstall_and_uninstall_restore_the_files(files, first, second):
     original = parse(*files).unwrap()
-    found, blanks = carry_out(original, plan.installing(original, first, jev("warn"), NAME))
-    again = plan.installing(found, first, jev("warn"), OTHER_NAME)
-    assert carry_out(found, again)[0].texts == found.texts
-    found, _ = carry_out(found, plan.installing(found, second, jev("block"), OTHER_NAME))
+    found, empties = carry_out(original, original.installing(first, jev("warn"), NAME))
+    again = found.installing(first, jev("warn"), OTHER_NAME)
+    assert texts_of(carry_out(found, again)[0]) == texts_of(found)
+    found, _ = carry_out(found, found.installing(second, jev("block"), OTHER_NAME))
 
-    assert found.our_server["command"] == second.python
-    assert dict(hooks_in(original.hooks)).items() <= dict(hooks_in(found.hooks)).items()
-    assert carry_out(found, plan.uninstalling(found, blanks))[0].texts == original.texts
+    assert found.files[0].installed(NAME)["command"] == second.python
+    before, after = (dict(hooks_in(each.files[1].document)) for each in (original, found))
+    assert before.items() <= after.items()
+    assert texts_of(carry_out(found, found.uninstalling(empties))[0]) == texts_of(original)
 
 
 @given(toml_files().filter(bool), LAUNCHES)
 def test_the_rest_of_codexs_config_means_what_it_did(text, launch):
     original = parse("codex", text, None).unwrap()
-    found, _ = carry_out(original, plan.installing(original, launch, jev("warn"), NAME))
-    del found.server["mcp_servers"][NAME]
+    found, _ = carry_out(original, original.installing(launch, jev("warn"), NAME))
+    document = found.files[0].document
+    del document["mcp_servers"][NAME]
     theirs = tomllib.loads(text.removeprefix("\ufeff"))
     features = theirs.get("features", {}) | {"daemon_auto_start": False}
-    assert found.server == {"mcp_servers": {}} | theirs | {"features": features}
+    assert document == {"mcp_servers": {}} | theirs | {"features": features}
 
 
 @given(st.sampled_from(["claude-code", "codex"]), AWKWARD, AWKWARD | json_files("hooks", VALUES))
@@ -126,5 +156,5 @@ def test_any_text_is_edited_or_refused_by_name(host, server, hooks):
     if isinstance(found, Failure):
         assert found.failure().detail.startswith(("server: ", "hooks: "))
     else:
-        steps = plan.installing(found.unwrap(), Launch("/p"), jev("warn"), NAME)
-        assert carry_out(found.unwrap(), steps)[0].our_hooks
+        edits = found.unwrap().installing(Launch("/p"), jev("warn"), NAME)
+        assert carry_out(found.unwrap(), edits)[0].files[1].installed(NAME)

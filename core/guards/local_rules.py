@@ -19,14 +19,7 @@ UNWATCHED_INPUT = Finding(
 )
 
 # Patterns are compiled on first use, and matched against lower case with quotes removed.
-_CONTROL_PATH = (
-    r"(?:\.config|\.cache|\.local/state|/etc|xdg_[a-z]{4,6}_home\}?)/anvil-jev\b"
-    r"|\.claude/settings[\w.*]{0,20}|\.claude\.json|\.claude/\.config\.json|managed-settings\.json|(?<![\w.])\.mcp\.json"
-    r"|\.codex/(?:hooks\.json|config\.toml)|extensions/anvil-jev\b"
-)
-# Removing, moving or entering one of these whole reaches the files above.
-_CONTROL_FOLDER = r"(?<![\w.-])\.(?:claude|codex|zot)(?:/\*?)?(?![^\s;&|)])"
-_HOST_FOLDERS = ("/.claude", "/.codex", "/.zot")
+_OUR_FOLDERS = r"(?:\.config|\.cache|\.local/state|/etc|xdg_[a-z]{4,6}_home\}?)/anvil-jev\b"
 _CONTROL_COMMAND = (
     r"anvil[-_ ]jev(?:_launcher|\.exe)?\s[^;&|\n]{0,300}?"
     r"(?<![\w./-])(?:disable|enable|set|install|uninstall|cache|panel)(?![\w./-])"
@@ -46,16 +39,19 @@ _ONLY_READS = r"\s*(?:cat|ls|head|tail|grep|stat|wc|diff|jq)\s[^;&|<>`(\n]*\Z"
 
 
 def path_is_control(path: str, around: PathContext) -> bool:
+    controls = [control.lower() for control in around.controls]
     return any(
-        re.search(_CONTROL_PATH, name.lower().replace("\\", "/"))
-        or any(is_within(name.lower(), control.lower()) for control in around.controls)
-        for name in around.names_of(path)
+        _has_control_path(name.replace("\\", "/"), controls)
+        or any(
+            is_within(name, it) or (it[-1] == "*" and name.startswith(it[:-1])) for it in controls
+        )
+        for name in map(str.lower, around.names_of(path))
     )
 
 
 def command_changes_controls(command: str, cwd: str, around: PathContext) -> bool:
     stands_in_them = path_is_control(cwd, around) or any(
-        name.endswith(_HOST_FOLDERS) for name in around.names_of(cwd)
+        name.endswith(f"/{folder}") for name in around.names_of(cwd) for folder in _folders(around)
     )
     return (stands_in_them or names_controls(command, around)) and not re.match(
         _ONLY_READS, command
@@ -67,17 +63,35 @@ def names_controls(text: str, around: PathContext) -> bool:
     plain = text.lower().replace('"', "").replace("'", "")
     # A backslash is an escape to one shell and a separator to another.
     spellings = {plain.replace("\\\n", "").replace("\\", ""), plain.replace("\\", "/")}
-    controls = [
-        control.lower().removeprefix(f"{around.home.lower()}/") for control in around.controls
-    ]
+    controls, home = [control.lower() for control in around.controls], f"{around.home.lower()}/"
+    named = (*(it.removeprefix(home) for it in controls if _is_absolute(it)), *around.off_switches)
     return any(
-        any(control in spelling for control in controls)
-        or (
-            any(word in spelling for word in ("jev", ".claude", ".codex", ".zot", ".json"))
-            and re.search(f"{_CONTROL_PATH}|{_CONTROL_FOLDER}|{_CONTROL_COMMAND}", spelling)
+        any(each.removesuffix("*") in spelling for each in named)
+        or _has_control_path(spelling, controls)
+        or ("jev" in spelling and re.search(_CONTROL_COMMAND, spelling))
+        or any(
+            folder in spelling
+            and re.search(rf"(?<![\w.-]){re.escape(folder)}(?:/\*?)?(?![^\s;&|)])", spelling)
+            for folder in _folders(around)
         )
         for spelling in spellings
     )
+
+
+def _has_control_path(text: str, controls: list[str]) -> bool:
+    relative = (each.removesuffix("*") for each in controls if not _is_absolute(each))
+    return bool("jev" in text and re.search(_OUR_FOLDERS, text)) or any(
+        each in text and re.search(rf"(?<![\w.]){re.escape(each)}", text) for each in relative
+    )
+
+
+def _folders(around: PathContext) -> set[str]:
+    """The hosts' own. Removing, moving or entering one whole reaches the controls in it."""
+    return {each.partition("/")[0] for each in around.controls if each[0] == "." and "/" in each}
+
+
+def _is_absolute(path: str) -> bool:
+    return path.startswith("/") or path[1:2] == ":"
 
 
 def mask_may_hide_code(command: str, masked: str) -> bool:

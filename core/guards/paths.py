@@ -15,17 +15,20 @@ _MOST_ARGUMENTS = 32
 
 
 class PathContext(Struct, frozen=True, kw_only=True):
-    """Every path here is absolute, and uses forward slashes."""
+    """Paths use forward slashes, and are absolute but for some `controls`."""
 
     model: str
     home: str = ""
     project: str = ""
     # For each path in the input, every name that it goes by. The last has no link left in it.
     names: Mapping[str, tuple[str, ...]] = {}
-    # The settings file in force and the key file.
+    # The settings file in force, the key file and the hosts' credentials.
     private_files: tuple[str, ...] = ()
-    # Whatever an agent could change to switch a guard off: those files, our folders, hosts' hooks.
+    # Whatever an agent could change to switch a guard off: our files and folders, and hosts' hooks.
+    # A relative one counts in any folder, and a last `*` stands for the rest of a name.
     controls: tuple[str, ...] = ()
+    # The hosts' own commands that switch hooks off.
+    off_switches: tuple[str, ...] = ()
     # Whether the host lets an agent type into a running command with no further hook.
     unwatched_input: bool = False
 

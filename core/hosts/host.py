@@ -12,6 +12,8 @@ from msgspec import Struct
 if TYPE_CHECKING:
     from core.guards import Trigger
     from core.hosts.dialect import Dialect
+    from core.install.installer import Installer
+    from core.install.locations import Environment, Locations
 
 
 class Ability(Struct, frozen=True):
@@ -24,7 +26,9 @@ class Ability(Struct, frozen=True):
 class Host(Struct, frozen=True, kw_only=True):
     title: str
     abilities: "Mapping[Trigger, Ability]"
-    installer: Callable[[], Any]
+    installer: "Callable[[], Installer]"
+    # Apart from the installer, which is too heavy to load for every guarded call.
+    locator: "Callable[[], Callable[[Environment], Locations]]"
     # How its hooks speak, through `anvil-jev hook` or our server. None if it has no hooks.
     dialect: "Callable[[], Dialect] | None" = None
 

@@ -9,7 +9,8 @@ from typing import Final
 
 from core import limits
 from core.hosts import judge_tool
-from core.hosts.wiring import EVENT_BYTES, HOOK_TOOL
+from core.hosts.wiring import EVENT_BYTES
+from core.install.names import HOOK_TOOL
 from core.reasons import Refusal
 
 # The one argument of a stand-in, which holds the start of the real ones.

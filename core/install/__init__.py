@@ -1,1 +1,1 @@
-"""What `install` puts in a host's files, as edits from text to text that touch nothing else."""
+"""Installing, for any host: edits from text to text that touch nothing but our own sections."""

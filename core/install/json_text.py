@@ -1,6 +1,6 @@
 """Edits valid JSON by splicing, so every character outside the edit stays as it was written.
 
-Removing what was added gives back the same text, given the `blanks` that it had.
+Removing what was added gives back the same text, given the `empties` that it had.
 """
 
 import json
@@ -13,7 +13,7 @@ from msgspec import Struct
 from core.parsing.jsondata import Json
 
 Place: TypeAlias = tuple[str | int, ...]
-Blanks: TypeAlias = Mapping[str, str]
+EmptyContainers: TypeAlias = Mapping[str, str]
 """The empty containers that a text had, as they were spelt, by `name_of` their place."""
 
 BOM: Final = "\ufeff"
@@ -38,7 +38,7 @@ def name_of(place: Place) -> str:
     return "/".join(map(str, place))
 
 
-def blanks_in(text: str, place: Place) -> Blanks:
+def empties_in(text: str, place: Place) -> EmptyContainers:
     """The container at `place` if it is empty, or else the empty ones directly in it."""
     item = _find(text, place)
     inner = {(*place, each.key): each for each in _items(text, item)} or {place: item}
@@ -66,16 +66,16 @@ def put(text: str, place: Place, value: Json) -> str:
     return text[: container.value] + written + text[container.end :]
 
 
-def remove(text: str, place: Place, blanks: Blanks) -> str:
-    """Containers that this empties go too, unless they are among `blanks`."""
+def remove(text: str, place: Place, empties: EmptyContainers) -> str:
+    """Containers that this empties go too, unless they are among `empties`."""
     parent = place[:-1]
     container = _find(text, parent)
     items = _items(text, container)
     if len(items) == 1:
-        blank = blanks.get(name_of(parent)) if parent else "{}"
-        if blank is None:
-            return remove(text, parent, blanks)
-        return text[: container.value] + blank + text[container.end :]
+        empty = empties.get(name_of(parent)) if parent else "{}"
+        if empty is None:
+            return remove(text, parent, empties)
+        return text[: container.value] + empty + text[container.end :]
     index = [item.key for item in items].index(place[-1])
     if index == 0:
         return text[: items[0].start] + text[items[1].start :]

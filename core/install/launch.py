@@ -5,8 +5,6 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from core.hosts.standby import UNLESS_SERVED
-
 # -E ignores PYTHONPATH and PYTHONHOME, and -P keeps the working directory off the import path.
 _START = ("-E", "-P", "-m", "anvil_jev_launcher")
 _FALLBACK = "--fallback-config"
@@ -23,9 +21,6 @@ class Launch(Struct, frozen=True):
     def arguments(self, *words: str) -> list[str]:
         fallback = (_FALLBACK, self.fallback) if self.fallback else ()
         return [*_START, *words, *self.options, *fallback]
-
-    def server_arguments(self, host: str) -> list[str]:
-        return self.arguments("zot") if host == "zot" else self.arguments("mcp", "--host", host)
 
     def hook_command(self, host: str) -> str:
         return shlex.join([self.python, *self.arguments("hook", host)])
@@ -49,12 +44,11 @@ def starts_us(arguments: Sequence[object]) -> bool:
     return tuple(arguments[: len(_START)]) == _START
 
 
-def runs_our_hook(command: str) -> bool:
-    """Not for a user's own command that has ours inside it."""
-    command = command.removeprefix(UNLESS_SERVED)
+def launch_of_hook(command: str) -> Launch | None:
+    """None for a user's own command, even one that has ours inside it."""
     try:
         python, *arguments = shlex.split(command)
     except ValueError:
-        return False
-    host = "".join(arguments[len(_START) + 1 :][:1])
-    return command == launch_in(python, arguments).hook_command(host)
+        return None
+    launch, host = launch_in(python, arguments), "".join(arguments[len(_START) + 1 :][:1])
+    return launch if command == launch.hook_command(host) else None

@@ -1,59 +1,24 @@
 """What is wrong with an installation, and what the user has still to do. It quotes no file."""
 
-from collections.abc import Iterator
-from typing import Final, Literal
+from collections.abc import Iterator, Sequence
+from itertools import starmap
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from core.install import codex, codex_daemon, wanted
-from core.install.launch import Launch, launch_in
+from core.install.edits import FileChange
+from core.install.installer import Fault, HostConfig, fails_closed
+from core.install.launch import Launch
 from core.install.names import is_server_name
-from core.install.plan import Found
-from core.install.shares import list_at, table_at
-from core.install.wanted import TITLES, Host
-from core.settings import Settings
-
-Code = Literal[
-    "unreadable",
-    "half_installed",
-    "executable_gone",
-    "failure_policy_changed",
-    "key_variable_changed",
-    "outdated",
-    "daemon_starts",
-    "daemon_running",
-    "untrusted",
-    "hooks_discarded",
-    "switched_off",
-]
-_REINSTALL_MENDS = (
-    "half_installed",
-    "executable_gone",
-    "failure_policy_changed",
-    "key_variable_changed",
-    "outdated",
-    "daemon_starts",
-)
-# These are steps of installing, and no cause for a warning.
-STEPS: Final = ("daemon_running", "untrusted")
-_UNDER_DAEMON = "whose sessions cannot see ANVIL_JEV_OFF or the key, so they never ask Jev"
-
-
-class Fault(Struct, frozen=True):
-    """`message` says what is wrong and what to do, and can be shown alone."""
-
-    code: Code
-    message: str
-
-    @property
-    def needs_reinstall(self) -> bool:
-        return self.code in _REINSTALL_MENDS
+from core.install.sections import InstallOptions, table_at
+from core.settings import JevSettings, Settings
 
 
 class Installation(Struct, frozen=True):
     """`installed` is true if any part of ours is in the host's files."""
 
-    host: Host
+    host: str
+    title: str
     installed: bool
     faults: tuple[Fault, ...] = ()
 
@@ -62,98 +27,79 @@ class Installation(Struct, frozen=True):
         return any(fault.needs_reinstall for fault in self.faults)
 
 
-def installed_launch(found: Found) -> Launch | None:
-    entry = found.our_server
-    python = entry.get("command", entry.get("exec"))
-    return launch_in(python, list_at(entry, "args")) if entry else None
+class Summary(Struct, frozen=True):
+    """Of an install or an uninstall. `remaining` is for the user to do."""
+
+    changes: tuple[FileChange, ...]
+    remaining: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    # Our server's name in the host, once there is one, and its tool's.
+    server: str | None = None
+    judge_tool: str | None = None
 
 
-def drift(found: Found, settings: Settings | None, *, starts: bool) -> Iterator[Fault]:
-    """How it differs from what `install` would write now. Invalid `settings` are None."""
-    host, launch, hooks = found.layout.host, installed_launch(found), found.our_hooks
-
-    def fault(code: Code, what: str) -> Fault:
-        return Fault(code, f"{what} Run {(launch or Launch('')).advice('install', host)}.")
-
-    title = TITLES[host]
-    if launch is None:
-        yield fault("half_installed", f"{title} has our hooks, but not the server that they call.")
-        return
-    if not starts:
-        yield fault(
-            "executable_gone", f"{title} runs anvil-jev from {launch.python}, which is gone."
-        )
-    opened, closed = (wanted.hooks(host, launch, found.name, closed=each) for each in (False, True))
-    if not is_server_name(found.name):
-        yield fault("outdated", f"A project can replace our entry in {title}, by its plain name.")
-        return
-    if opened.keys() - hooks.keys():
-        yield fault("half_installed", f"{title} has our server, but lacks some of our hooks.")
-    elif hooks not in (opened, closed):
-        yield fault("outdated", f"Our hooks in {title} are not those that this version writes.")
-    elif settings and hooks != (closed if wanted.fails_closed(settings.jev) else opened):
-        does = "blocks a call" if hooks == closed else "lets a call run"
-        what = f"{title} {does} when the guard cannot answer, which `on_failure` no longer says."
-        yield fault("failure_policy_changed", what)
-    if host == "codex" and codex_daemon.may_start(found.server):
-        yield fault("daemon_starts", f"Codex starts a shared daemon, {_UNDER_DAEMON}.")
-    if settings is None:
-        return
-    entry, jev = found.our_server, settings.jev
-    if host == "codex" and jev.api_key_env not in list_at(entry, "env_vars"):
-        yield fault("key_variable_changed", f"Codex does not pass {jev.api_key_env} to our server.")
-    elif entry != entry | wanted.server_entry(host, found.name, launch, jev, entry):
-        yield fault("outdated", f"Our entry in {title} is not the one that this version writes.")
+def inspect(config: HostConfig, jev: JevSettings | None, *, starts: bool) -> Installation:
+    """`jev` is None if the settings are invalid. `starts` is whether the installed command does."""
+    drift = starmap(config.mendable, _drift(config, jev, starts))
+    return Installation(config.host, config.title, True, (*drift, *_obstacles(config, jev)))
 
 
-def obstacles(found: Found) -> Iterator[Fault]:
-    """What stops the host from running us, and only the user can change."""
-    layout = found.layout
-    title = TITLES[layout.host]
-
-    def switched_off(path: str | None, setting: str) -> Fault:
-        return Fault("switched_off", f"{title} runs no guard while {path} has {setting}.")
-
-    if wanted.server(layout.host, found.name).entry(found.server).get("enabled") is False:
-        yield switched_off(layout.server, f"`enabled` false for {found.name}")
-    if layout.host == "claude-code" and found.hooks.get("disableAllHooks") is True:
-        yield switched_off(layout.hooks, "`disableAllHooks`")
-    if layout.host != "codex":
-        return
-    if table_at(found.server, "features").get("hooks") is False:
-        yield switched_off(layout.server, "`hooks = false` under [features]")
-    if why := codex.why_discarded(found.texts[layout.hooks or ""] or "", found.hooks):
-        message = f"Codex ignores all of {layout.hooks}, our hooks included, because {why}."
-        yield Fault("hooks_discarded", message)
-    if layout.has_daemon:
-        yield Fault(
-            "daemon_running",
-            f"Codex is running a shared daemon, {_UNDER_DAEMON}. Stop it with "
-            "`codex app-server daemon stop`, which ends those sessions.",
-        )
-    if codex.untrusted_events(found.server, found.hooks, layout.hook_names):
-        yield Fault(
-            "untrusted",
-            "Start `codex` and trust the anvil-jev hooks when it asks, or under /hooks. "
-            "Until then Codex skips them, and `codex exec` does so in silence.",
-        )
-
-
-def notes(before: Found, after: Found) -> Iterator[str]:
-    """What `install` changes outside our own entries."""
-    if codex_daemon.may_start(before.server) and not codex_daemon.may_start(after.server):
-        yield (
-            f"Codex's shared daemon is turned off, with `{codex_daemon.SETTING}` under [features]. "
-            "It would give every session the first one's ANVIL_JEV_OFF and key. "
-            "`uninstall` undoes this."
-        )
-
-
-def remaining(host: Host, launch: Launch, settings: Settings, *, changed: bool) -> Iterator[str]:
-    """The steps after `install` that every host has."""
-    jev = settings.jev
+def summarize_install(
+    before: HostConfig, made: Sequence[FileChange], settings: Settings, *, dry_run: bool
+) -> Summary:
+    after = replace(before, files=[change.file for change in made[: len(before.files)]])
+    launch, earlier, jev = after.launch or Launch(""), before.launch, settings.jev
+    summary, obstacles = summarize(before, made), [*_obstacles(after, jev)]
+    remaining = [*summary.remaining, *(it.message for it in obstacles if it.remedy == "step")]
     if not (jev.enabled and settings.llm_allow_api and set(jev.capabilities) & set(jev.export)):
         enable = launch.advice("enable", "tool_guard", "--allow-api", "--allow-export")
-        yield f"Installing enables nothing. Turn a guard on with {enable}."
-    if changed:
-        yield f"Restart {TITLES[host]}."
+        remaining.insert(0, f"Installing enables nothing. Turn a guard on with {enable}.")
+    warnings = [it.message for it in obstacles if it.remedy != "step"]
+    if earlier and earlier.config and not launch.config:
+        warnings.append(f"This installation no longer names the settings in {earlier.config}.")
+    name, server = (before if dry_run else after).name, before.installer.server
+    if server and is_server_name(name):
+        summary = replace(summary, server=name, judge_tool=server.judge_tool(name))
+    return replace(summary, remaining=tuple(remaining), warnings=tuple(warnings))
+
+
+def summarize(config: HostConfig, made: Sequence[FileChange]) -> Summary:
+    changes = tuple(change for change in made if change.before != change.after)
+    notes = tuple(note for change in changes for note in change.notes)
+    return Summary(changes, (f"Restart {config.title}.",) if changes else (), notes=notes)
+
+
+def _drift(config: HostConfig, jev: JevSettings | None, starts: bool) -> Iterator[tuple[str, str]]:
+    """The code and words for each difference from what `install` would write now."""
+    title, launch, name = config.title, config.launch, config.name
+    if launch is None:
+        yield "half_installed", f"{title} has our hooks, but not the server that they call."
+        return
+    if not starts:
+        yield "executable_gone", f"{title} runs anvil-jev from {launch.python}, which is gone."
+    if name and not is_server_name(name):
+        yield "outdated", f"A project can replace our entry in {title}, by its plain name."
+        return
+    options = [InstallOptions(config.host, launch, name, closed) for closed in (False, True)]
+    for file in reversed(config.files):
+        installed, is_entry = file.installed(name), file is config.files[0]
+        opened, closed = (file.section.content(each, installed) for each in options)
+        if is_entry and installed not in (opened, closed):
+            yield "outdated", f"Our entry in {title} is not the one that this version writes."
+        elif opened.keys() - installed.keys():
+            yield "half_installed", f"{title} has our server, but lacks some of our hooks."
+        elif installed not in (opened, closed):
+            yield "outdated", f"Our hooks in {title} are not those that this version writes."
+        elif jev and installed != (closed if fails_closed(jev) else opened):
+            does = "blocks a call" if installed == closed else "lets a call run"
+            when = "when the guard cannot answer, which `on_failure` no longer says"
+            yield "failure_policy_changed", f"{title} {does} {when}."
+
+
+def _obstacles(config: HostConfig, jev: JevSettings | None) -> Iterator[Fault]:
+    file, name = config.files[0], config.name
+    entry = table_at(file.document, *file.section.place(name))
+    if name and file.installed(name) and entry.get("enabled") is False:
+        yield config.switched_off(file, f"`enabled` false for {name}")
+    yield from config.installer.obstacles(config, jev.api_key_env if jev else None)

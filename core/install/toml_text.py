@@ -70,7 +70,7 @@ def rewrite(text: str, change: Callable[[Statement], str | None]) -> str:
     body = "".join(kept)
     if not text.endswith("\n"):
         body = body.removesuffix("\n").removesuffix("\r")
-    return BOM * text.startswith(BOM) + body
+    return BOM + body if text.startswith(BOM) else body
 
 
 def _render(value: Json) -> str:

@@ -1,7 +1,7 @@
 """One short example of each thing that a host sends. A list is the rows of a transcript."""
 
-from core.hosts.wiring import HOOKS
 from property_tests.fuzz.inputs import SENTINEL_MARK, TOKEN_MARK, words
+from tests.support.hook_tables import HOOKS
 
 _TEXT = f"{SENTINEL_MARK} {TOKEN_MARK}"
 _PLAIN = f"a {SENTINEL_MARK}"

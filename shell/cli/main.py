@@ -33,7 +33,7 @@ COMMANDS: Final[Mapping[str, tuple[str, str]]] = {
     "bridge": ("asking", "Evaluate one JSON envelope from standard input, for other programs"),
     "check": ("asking", "Judge one input with a guard"),
     "install": ("install", "Connect the guards to an agent host"),
-    "uninstall": ("uninstall", "Disconnect them"),
+    "uninstall": ("install", "Disconnect them"),
     "panel": ("settings", "Adjust the guards, and watch their judgments"),
     "mcp": ("mcp", "Serve the judge tool, and a host's hooks, over MCP"),
     "hook": ("hook", "Answer one hook event from an agent host"),

@@ -1,13 +1,12 @@
 """The doctor's check of the installations. Not being installed is a choice, and no failure."""
 
-from core.install.wanted import TITLES
 from shell.doctor.diagnosis import Diagnosis, Setup
-from shell.install.inspection import installations
+from shell.install.actions import installations
 
 
 def agent_hosts(_: Setup) -> Diagnosis:
     found = installations()
-    titles = ", ".join(TITLES[each.host] for each in found if each.installed)
+    titles = ", ".join(each.title for each in found if each.installed)
     finding = f"Installed for {titles}." if titles else "No installation was found."
     fixes = " ".join(fault.message for each in found for fault in each.faults)
     if not fixes:

@@ -25,23 +25,6 @@ _HIDDEN: Final = Refusal(
 _PATIENCE_SECONDS: Final = 5
 
 
-def is_running(codex_home: str) -> bool:
-    """Codex joins a daemon that is listening, even when it may not start one."""
-    # A link, since a socket's own path must be short.
-    path = os.path.realpath(f"{codex_home}/app-server-control/app-server-control.sock")
-    if os.name != "posix" or not os.path.exists(path):
-        return False
-
-    import socket
-
-    with socket.socket(socket.AF_UNIX) as probe:
-        probe.settimeout(_PATIENCE_SECONDS)
-        with suppress(OSError):
-            probe.connect(path)
-            return True
-    return False
-
-
 def allow_for(
     config: str | None, fallback: str | None, effects: Effects
 ) -> tuple[str | None, Effects]:

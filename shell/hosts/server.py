@@ -27,6 +27,7 @@ from core.hosts import asking, host_named, judge_tool, mcp_calls, wiring
 from core.hosts.decisions import Decision
 from core.hosts.dialect import Dialect, from_fields, reply_to
 from core.hosts.events import BeforeTool
+from core.install.names import HOOK_TOOL, SERVER_NAME
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
 from shell.api.run_async import on_worker
@@ -105,7 +106,7 @@ class Tools:
 
     def server(self) -> Server[Any]:
         server: Server[Any] = Server(
-            wiring.SERVER_NAME,
+            SERVER_NAME,
             version=__version__,
             on_list_tools=self._list,
             on_call_tool=self._call,
@@ -127,7 +128,7 @@ class Tools:
         self, context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
         arguments = call.arguments or {}
-        if call.name == wiring.HOOK_TOOL and self._hooked:
+        if call.name == HOOK_TOOL and self._hooked:
             return _result(await self._hook(*self._hooked, arguments, context.session))
         if call.name != judge_tool.NAME:
             raise MCPError(code=types.INVALID_PARAMS, message="There is no tool of that name.")

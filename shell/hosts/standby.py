@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from typing import Final
 
-from core.hosts import standby
+from core.hosts.claude_code import standby
 from shell.storage import locations
 from shell.storage.files import make_private_folder, open_private
 

@@ -5,77 +5,87 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 
 from returns.result import Failure, Result, Success
 
 from core import limits
-from core.install import plan
-from core.install.plan import Change, Found, Layout, Step
-from core.install.shares import unfit
-from core.reasons import Refusal
+from core.hosts import host_named
+from core.install.edits import FileChange, FileEdit, HostFile, Lock
+from core.install.installer import HostConfig
+from core.install.sections import refuse
+from core.reasons import Refusal, collect
+from shell.install import receipts
 from shell.storage import atomic
+from shell.storage.environment import current_environment
 from shell.storage.files import read_regular
 
 _MOST_BYTES = 256 * limits.KIB * limits.KIB
 _ATTEMPTS = 5
 _WRITE_BITS = 0o222
-# Claude Code gives up on a lock that is 10 seconds old.
-_LOCK_SECONDS = 12
 
 
-def find(layout: Layout) -> Result[Found, Refusal]:
-    texts: dict[str, str | None] = {}
-    for path in filter(None, (layout.server, layout.hooks, *layout.spares)):
-        text = _read(path)
-        if isinstance(text, Failure):
-            return text
-        texts[path] = text.unwrap()
-    return plan.parse(layout, texts)
+def load(name: str) -> Result[HostConfig, Refusal]:
+    host, env = host_named(name), current_environment()
+    installer = host.installer()
+    files = collect(_read(file.path).bind(file.holding) for file in installer.files(env))
+    return files.map(partial(HostConfig, name, host.title, installer, env))
 
 
-def check_writable(change: Change) -> Result[Change, Refusal]:
+def apply(edits: Sequence[FileEdit], dry_run: bool) -> Result[Sequence[FileChange], Refusal]:
+    planned = collect(_plan(edit).bind(_check_writable) for edit in edits)
+    return planned if dry_run else planned.bind(lambda _: write(edits))
+
+
+def write(edits: Sequence[FileEdit]) -> Result[Sequence[FileChange], Refusal]:
+    """If an edit fails, those before it are undone."""
+    done: list[FileChange] = []
+
+    def undo(refusal: Refusal) -> Failure[Refusal]:
+        left = (f" {change.path} keeps our edit." for change in done if not _undo(change))
+        return refuse(refusal.detail + "".join(left))
+
+    def keep(_: object) -> Sequence[FileChange]:
+        for edit, change in zip(edits, done, strict=True):
+            receipts.update(edit, change)
+        return done
+
+    return collect(_write(edit).map(done.append) for edit in edits).map(keep).lash(undo)
+
+
+def _plan(edit: FileEdit) -> Result[FileChange, Refusal]:
+    return _read(edit.file.path).bind(edit.apply)
+
+
+def _check_writable(change: FileChange) -> Result[FileChange, Refusal]:
     """Replacing a file would get round its mode, which someone chose."""
-    if change.before not in (None, change.after) and _is_read_only(change.path):
-        return unfit(f"{change.path}: It is read-only.")
-    return Success(change)
-
-
-def _is_read_only(path: str) -> bool:
+    path = change.path
+    if change.before in (None, change.after):
+        return Success(change)
     # `access` alone says yes to root, whatever the mode.
-    return not (os.access(path, os.W_OK) and os.stat(path).st_mode & _WRITE_BITS)
+    is_writable = os.access(path, os.W_OK) and os.stat(path).st_mode & _WRITE_BITS
+    return Success(change) if is_writable else refuse(f"{path}: It is read-only.")
 
 
-def write(layout: Layout, steps: Sequence[Step]) -> Result[list[Change], Refusal]:
-    """If a step fails, those before it are undone."""
-    done: list[Change] = []
-    for step in steps:
-        written = _write(layout, step)
-        if isinstance(written, Failure):
-            left = (f" {each.path} keeps our edit." for each in done if not _undo(layout, each))
-            return unfit(written.failure().detail + "".join(left))
-        done.append(written.unwrap())
-    return Success(done)
+def _write(edit: FileEdit, attempts: int = _ATTEMPTS) -> Result[FileChange, Refusal]:
+    def commit(change: FileChange) -> Result[FileChange, Refusal]:
+        try:
+            is_written = _swap(edit.file, change.before, change.after)
+        except OSError as error:
+            return refuse(f"{path}: It cannot be written: {error.strerror}.")
+        return Success(change) if is_written else _write(edit, attempts - 1)
+
+    path = edit.file.path
+    if not attempts:
+        return refuse(f"{path}: Another program keeps changing it. Close the host and try again.")
+    return _plan(edit).bind(commit)
 
 
-def _undo(layout: Layout, change: Change) -> bool:
+def _undo(change: FileChange) -> bool:
     try:
-        return _swap(layout, change.path, change.after, change.before)
+        return _swap(change.file, change.after, change.before)
     except OSError:
         return False
-
-
-def _write(layout: Layout, step: Step) -> Result[Change, Refusal]:
-    for _ in range(_ATTEMPTS):
-        planned = _read(step.path).bind(step.apply)
-        if isinstance(planned, Failure):
-            return planned
-        change = planned.unwrap()
-        try:
-            if _swap(layout, step.path, change.before, change.after):
-                return planned
-        except OSError as error:
-            return unfit(f"{step.path}: It cannot be written: {error.strerror}.")
-    return unfit(f"{step.path}: Another program keeps changing it. Close the host and try again.")
 
 
 def _read(path: str) -> Result[str | None, Refusal]:
@@ -84,25 +94,27 @@ def _read(path: str) -> Result[str | None, Refusal]:
     except FileNotFoundError:
         return Success(None)
     except OSError as error:
-        return unfit(f"{path}: It cannot be read: {error.strerror}.")
+        return refuse(f"{path}: It cannot be read: {error.strerror}.")
     except UnicodeDecodeError:
-        return unfit(f"{path}: It is not UTF-8. Save it as UTF-8.")
+        return refuse(f"{path}: It is not UTF-8. Save it as UTF-8.")
 
 
-def _swap(layout: Layout, path: str, expected: str | None, text: str | None) -> bool:
+def _swap(file: HostFile, expected: str | None, text: str | None) -> bool:
     """False if the file no longer holds `expected`. Raises OSError."""
     if text == expected:
         return True
-    real = os.path.realpath(path)
-    shared = layout.host == "claude-code" and path == layout.server
+    real = os.path.realpath(file.path)
     # The slow part, writing to disk, comes before the last look at the file.
-    with _staged(real, text) as staged, _claude_codes_lock(path) if shared else nullcontext():
-        if _read(path) != Success(expected):
+    with _staged(real, text) as staged, _holding(file.lock) if file.lock else nullcontext():
+        if _read(file.path) != Success(expected):
             return False
         if text is None:
             os.unlink(real)
         else:
             os.replace(staged, real)
+    if file.owns_folder:
+        with suppress(OSError):
+            os.rmdir(os.path.dirname(file.path))
     return True
 
 
@@ -122,18 +134,18 @@ def _staged(path: str, text: str | None) -> Iterator[str]:
 
 
 @contextmanager
-def _claude_codes_lock(path: str) -> Iterator[None]:
-    """Every running session rewrites this file, while it holds a folder of this name."""
-    lock, give_up = f"{path}.lock", time.monotonic() + _LOCK_SECONDS
+def _holding(lock: Lock) -> Iterator[None]:
+    give_up = time.monotonic() + lock.wait_seconds
     while True:
         with suppress(FileExistsError):
-            os.mkdir(lock)
+            os.mkdir(lock.path)
             break
         if time.monotonic() > give_up:
-            raise OSError(errno.EBUSY, f"{lock} is held. If Claude Code is not running, remove it")
+            message = f"{lock.path} is held. If {lock.holder} is not running, remove it"
+            raise OSError(errno.EBUSY, message)
         time.sleep(0.02)
     try:
         yield
     finally:
         with suppress(OSError):
-            os.rmdir(lock)
+            os.rmdir(lock.path)

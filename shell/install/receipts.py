@@ -11,12 +11,13 @@ from contextlib import suppress
 import msgspec
 
 from core import limits
-from core.install.json_text import Blanks
+from core.install.edits import FileChange, FileEdit
+from core.install.json_text import EmptyContainers
 from shell.storage import atomic, locations
 from shell.storage.files import read_regular
 
 
-def recall(path: str) -> Blanks:
+def recall(path: str) -> EmptyContainers:
     try:
         data = read_regular(_receipt(path), limits.SETTINGS_BYTES).data
         return msgspec.json.decode(data, type=dict[str, str])
@@ -24,15 +25,13 @@ def recall(path: str) -> Blanks:
         return {}
 
 
-def keep(path: str, blanks: Blanks) -> None:
-    if blanks:
-        with suppress(OSError):
-            atomic.replace_file(_receipt(path), msgspec.json.encode({**recall(path), **blanks}))
-
-
-def forget(path: str) -> None:
+def update(edit: FileEdit, change: FileChange) -> None:
     with suppress(OSError):
-        os.unlink(_receipt(path))
+        if not edit.content:
+            os.unlink(_receipt(change.path))
+        elif change.empties and change.before != change.after:
+            kept = {**recall(change.path), **change.empties}
+            atomic.replace_file(_receipt(change.path), msgspec.json.encode(kept))
 
 
 def _receipt(path: str) -> str:

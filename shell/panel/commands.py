@@ -125,7 +125,7 @@ def _switched_off(settings: Settings) -> Settings:
 
 def _reinstall_advice() -> str:
     """Whether a host fails closed is written into its own files when it is installed."""
-    from shell.install.inspection import installations
+    from shell.install.actions import installations
 
     stale = [
         f"`anvil-jev install {each.host}`"

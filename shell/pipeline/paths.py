@@ -1,24 +1,22 @@
 """Gathers what a guard needs to know about this machine. It resolves names, and opens nothing."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+from itertools import chain
 
 from core.guards.paths import PathContext, paths_in
 from core.guards.situation import Situation
+from core.hosts import all_hosts
 from core.parsing.jsondata import Json, with_valid_unicode
 from core.settings import Settings
 from shell.settings.overrides import user_file
 from shell.storage import locations
+from shell.storage.environment import current_environment
 from shell.storage.files import names_of
 from shell.storage.input_files import private_files
 
 _LONGEST_PATH = 4096
-# Variables that move a host's hooks, and the files that hold them there.
-_HOST_FILES = {
-    "CLAUDE_CONFIG_DIR": ("settings.json", ".claude.json", ".config.json"),
-    "CODEX_HOME": ("hooks.json", "config.toml"),
-}
-_HOST_CREDENTIALS = {"CLAUDE_CONFIG_DIR": (".credentials.json",), "CODEX_HOME": ("auth.json",)}
 
 
 def survey(value: Json, settings: Settings, situation: Situation) -> PathContext:
@@ -27,13 +25,11 @@ def survey(value: Json, settings: Settings, situation: Situation) -> PathContext
     given = value.get("cwd") if isinstance(value, dict) else None
     cwd = given if isinstance(given, str) else project or ""
     private = private_files(settings)
-    controls = (
-        *private,
-        locations.cache_folder(),
-        locations.state_folder(),
-        user_file(),
-        *_moved(_HOST_FILES),
-    )
+    ours = (*private, locations.cache_folder(), locations.state_folder(), user_file())
+    env = current_environment()
+    hosts = [host.locator()(env) for host in all_hosts().values()]
+    # Few folders hold all of these files, and finding each one's real path is the slow part.
+    with_links = partial(_with_links, real_folder=cache(os.path.realpath))
     return PathContext(
         model=settings.jev.model,
         home=_real("~"),
@@ -43,15 +39,26 @@ def survey(value: Json, settings: Settings, situation: Situation) -> PathContext
             for path in set(paths_in(value))
             if (names := _names(path, "" if path == cwd else cwd))
         },
-        private_files=tuple(map(_with_slashes, (*private, *_moved(_HOST_CREDENTIALS)))),
-        controls=tuple(map(_with_slashes, controls)),
+        private_files=with_links(chain(private, *(host.credentials for host in hosts))),
+        controls=with_links(chain(ours, *(host.controls for host in hosts))),
+        off_switches=tuple(chain(*(host.off_switches for host in hosts))),
         unwatched_input=situation.unwatched_input,
     )
 
 
-def _moved(files: Mapping[str, tuple[str, ...]]) -> list[str]:
-    folders = ((os.environ.get(variable), names) for variable, names in files.items())
-    return [os.path.join(folder, name) for folder, names in folders if folder for name in names]
+def _with_links(paths: Iterable[str], real_folder: Callable[[str], str]) -> tuple[str, ...]:
+    """Each path, and every other name that an absolute one goes by."""
+    names = []
+    for path in paths:
+        names.append(path)
+        if os.path.isabs(path):
+            folder, name = os.path.split(path)
+            names += (
+                names_of(path)
+                if os.path.islink(path)
+                else [os.path.join(real_folder(folder), name)]
+            )
+    return tuple(dict.fromkeys(map(_with_slashes, names)))
 
 
 def _with_slashes(path: str) -> str:

@@ -16,11 +16,12 @@ from pathlib import Path
 import tomlkit
 from msgspec import Struct
 
-from core.hosts.wiring import HOOK_TOOL, HOOKS
+from core.install.names import HOOK_TOOL
 from tests.benchmarks.caller import DONE
 from tests.benchmarks.figures import IncompleteError, Timing, confirm
 from tests.benchmarks.installs import OURS
 from tests.support.guarding import CALM
+from tests.support.hook_tables import HOOKS
 from tests.support.sealed import Controls
 
 _HERE = Path(__file__).parent

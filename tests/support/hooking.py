@@ -7,7 +7,7 @@ from pathlib import Path
 import tomlkit
 
 from core.catalog import GUARDS
-from core.hosts import host_named, wiring
+from core.hosts import host_named
 from core.hosts.dialect import from_fields, reply_to
 from shell.hosts.enabled import load_enabled_guards
 from shell.hosts.responder import Responder
@@ -15,6 +15,7 @@ from shell.storage import locations
 from shell.testing import ScriptedProvider, Spies, enabling
 from tests.support.cli import ROOT, cli
 from tests.support.guarding import ALARMING, CALM
+from tests.support.hook_tables import HOOKS
 
 CLAUDE, CODEX = HOSTS = ("claude-code", "codex")
 CAPTURED = {
@@ -53,7 +54,7 @@ def batch(index, delta, final=False):
 
 def templated(host, event):
     """The arguments that the host's `mcp_tool` hook sends for `event`."""
-    (hook,) = (each for each in wiring.HOOKS[host] if each.event == event["hook_event_name"])
+    (hook,) = (each for each in HOOKS[host] if each.event == event["hook_event_name"])
     if host == CODEX:
         return {name: event[name] for name in hook.input}
     values = {name: event.get(name, "") for name in hook.input}

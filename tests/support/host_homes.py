@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 from returns.result import Success
 
+from core.hosts import host_named
 from core.install.launch import Launch
 from shell.install import actions, host_files
-from shell.install.inspection import installations
-from shell.install.layouts import LAYOUTS
+from shell.install.actions import installations
 from shell.settings import config_file
+from shell.storage.environment import current_environment
 
 HOSTS = ("claude-code", "codex", "zot")
 CLAUDE_SERVERS, CLAUDE_HOOKS = ".claude.json", ".claude/settings.json"
@@ -41,11 +42,12 @@ def install(host, *, python=sys.executable, config=None, dry_run=False):
 
 def zot_manifest():
     """Ours, or before an install the place of 0.1.0's."""
-    return os.path.relpath(LAYOUTS["zot"]().server, Path.home())
+    (manifest,) = host_named("zot").installer().files(current_environment())
+    return os.path.relpath(manifest.path, Path.home())
 
 
 def server_of(host):
-    return host_files.find(LAYOUTS[host]()).unwrap().name
+    return host_files.load(host).unwrap().name
 
 
 def uninstall(host, *, dry_run=False):

@@ -18,6 +18,7 @@ HOST = Host(
         "turn_end": Ability("enforces", "Continues the turn, a subagent's too."),
     },
     installer=lazy(f"{__name__}.install", "INSTALLER"),
+    locator=lazy(f"{__name__}.locations", "locate"),
     dialect=lazy(f"{__name__}.hooks", "DIALECT"),
     tools={
         **dict.fromkeys(("Bash", "PowerShell", "Monitor"), "shell"),

@@ -19,6 +19,7 @@ HOST = Host(
         "turn_end": Ability("enforces", "Continues the turn, but not a subagent's."),
     },
     installer=lazy(f"{__name__}.install", "INSTALLER"),
+    locator=lazy(f"{__name__}.locations", "locate"),
     dialect=lazy(f"{__name__}.hooks", "DIALECT"),
     # Code mode's nested calls come with the same names.
     tools={"Bash": "shell", "apply_patch": "edit"},

@@ -18,6 +18,7 @@ HOST = Host(
         ),
     },
     installer=lazy(f"{__name__}.install", "INSTALLER"),
+    locator=lazy(f"{__name__}.locations", "locate"),
     tools={"bash": "shell", "powershell": "shell"},
     other_tools="codemode glob skill",
     previews_replies=True,

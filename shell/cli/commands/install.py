@@ -1,31 +1,98 @@
-"""`install`: connect the guards to an agent host. It enables nothing."""
+"""`install` and `uninstall`, which change an agent host's files, and never our settings."""
 
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
-from returns.result import Failure
+from returns.result import Result
 
+from core.hosts import HOSTS, host_named
+from core.install.edits import FileChange
 from core.install.launch import Launch
-from core.install.wanted import TITLES
-from shell.cli.outcome import Outcome, problem_for
-from shell.install import actions, report
+from core.install.review import Summary
+from core.reasons import Refusal, recover
+from core.settings import Settings
+from shell.cli.outcome import Outcome, Problem, Report, problem_for
+from shell.install import actions
 from shell.settings import config_file
+
+if TYPE_CHECKING:
+    from shell.cli.screen import Screen, Tone
+
+_TONES: "dict[str, Tone]" = {"+": "good", "-": "bad", " ": "quiet"}
 
 
 def configure(parser: ArgumentParser) -> None:
-    report.add_options(parser)
+    parser.add_argument("host", metavar="HOST", choices=HOSTS, help=", ".join(HOSTS))
+    parser.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
+
+
+configure_uninstall = configure
 
 
 def run(arguments: Namespace) -> Outcome:
-    host, path = arguments.host, config_file.path_of(arguments.config)
-    settings = config_file.load(path).settings
-    if isinstance(settings, Failure):
-        return problem_for(settings.failure())
-    is_named = arguments.config is not None
+    path, is_named = config_file.path_of(arguments.config), arguments.config is not None
     launch = Launch(sys.executable, path) if is_named else Launch(sys.executable, fallback=path)
-    return report.outcome_of(
-        actions.install(host, launch, settings.unwrap(), dry_run=arguments.dry_run),
-        arguments,
-        changed=f"Installed for {TITLES[host]}.",
-        unchanged=f"Already installed for {TITLES[host]}.",
-    )
+
+    def install(settings: Settings) -> Outcome:
+        done = actions.install(arguments.host, launch, settings, dry_run=arguments.dry_run)
+        return _outcome(done, arguments, "Installed for", "Already installed for")
+
+    return recover(config_file.load(path).settings.map(install), problem_for)
+
+
+def run_uninstall(arguments: Namespace) -> Outcome:
+    done = actions.uninstall(arguments.host, dry_run=arguments.dry_run)
+    return _outcome(done, arguments, "Uninstalled from", "Not installed for")
+
+
+def _outcome(
+    done: Result[Summary, Refusal], arguments: Namespace, changed: str, unchanged: str
+) -> Outcome:
+    reported = done.map(lambda summary: _report(summary, arguments, changed, unchanged))
+    return recover(reported, lambda refusal: Problem("config_write_failed", refusal.detail))
+
+
+def _report(summary: Summary, arguments: Namespace, changed: str, unchanged: str) -> Outcome:
+    """Of a host's files, only our own sections are ever shown."""
+    dry_run, title = arguments.dry_run, host_named(arguments.host).title
+
+    def show(screen: "Screen") -> None:
+        headline = "A dry run: nothing was written." if dry_run else f"{changed} {title}."
+        screen.line((headline if summary.changes else f"{unchanged} {title}.", "strong"))
+        for change in summary.changes:
+            verb = _action(change)
+            screen.line(f"Would {verb} " if dry_run else f"{verb.title()}d ", change.path)
+            for line in change.diff if dry_run else ():
+                screen.line((line, _TONES[line[0]]), indent=2)
+        if summary.server:
+            screen.verbatim(f"Server: {summary.server}")
+            screen.verbatim(f"Judge tool, once `judge` is enabled: {summary.judge_tool}")
+        for note in summary.notes:
+            screen.verbatim(note)
+        for warning in summary.warnings:
+            screen.line(("warning: ", "caution"), warning)
+        if summary.remaining:
+            screen.line()
+            screen.line(("What would remain:" if dry_run else "What remains:", "strong"))
+        for number, step in enumerate(summary.remaining, 1):
+            screen.verbatim(f"  {number}. {step}")
+
+    files = [
+        {"path": each.path, "action": _action(each), "diff": each.diff} for each in summary.changes
+    ]
+    data = {
+        "host": arguments.host,
+        "dry_run": dry_run,
+        "server": summary.server,
+        "judge_tool": summary.judge_tool,
+        "files": files,
+        "notes": summary.notes,
+        "remaining": summary.remaining,
+        "warnings": summary.warnings,
+    }
+    return Report(data, show)
+
+
+def _action(change: FileChange) -> str:
+    return "create" if change.before is None else "delete" if change.after is None else "update"

@@ -106,7 +106,7 @@ def run_set(arguments: Namespace) -> Reported:
 
 def _reinstall_warnings() -> list[str]:
     """A failure policy and the key's variable are also written into a host's own files."""
-    from shell.install.inspection import installations
+    from shell.install.actions import installations
 
     faults = (fault for each in installations() for fault in each.faults)
     return [fault.message for fault in faults if fault.needs_reinstall]

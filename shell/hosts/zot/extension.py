@@ -19,7 +19,6 @@ from msgspec.structs import replace
 from core.catalog import GUARDS, STANDING
 from core.hosts.events import SessionStart
 from core.hosts.router import Context
-from core.hosts.wiring import SERVER_NAME
 from core.hosts.zot import HOST, replies
 from core.hosts.zot.frames import (
     HelloAck,
@@ -33,7 +32,7 @@ from core.hosts.zot.frames import (
 )
 from core.hosts.zot.intercepts import event_in
 from core.hosts.zot.replies import Outgoing
-from core.install.names import is_server_name
+from core.install.names import SERVER_NAME, is_server_name
 from core.reasons import is_successful
 from shell.effects import Effects
 from shell.hosts import judging

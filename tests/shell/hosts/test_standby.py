@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from core.hosts.standby import FOLDER, UNLESS_SERVED
+from core.hosts.claude_code.standby import FOLDER, UNLESS_SERVED
 from shell.hosts import standby
 from shell.storage import locations
 

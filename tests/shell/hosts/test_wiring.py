@@ -5,11 +5,12 @@ import pytest
 from core.catalog import GUARDS
 from core.hosts import abilities_of, wiring
 from tests.support.cli import ROOT
+from tests.support.hook_tables import HOOKS
 from tests.support.hooking import CAPTURED, HOSTS, all_captured, dialect_of, event_of, templated
 
 
 def served(host):
-    names = {hook.event for hook in wiring.HOOKS[host] if hook.type == "mcp_tool"}
+    names = {hook.event for hook in HOOKS[host] if hook.type == "mcp_tool"}
     return [each for each in all_captured(host).values() if each["hook_event_name"] in names]
 
 
@@ -41,7 +42,7 @@ def test_arguments_captured_on_the_wire_are_read(host):
 
 
 def test_only_the_hook_before_a_tool_may_fail_closed_and_an_ask_ends_before_it():
-    closing = [hook for hooks in wiring.HOOKS.values() for hook in hooks if hook.may_fail_closed]
+    closing = [hook for hooks in HOOKS.values() for hook in hooks if hook.may_fail_closed]
     assert [hook.event for hook in closing] == ["PreToolUse", "PreSkillShellCommand", "PreToolUse"]
     assert all(hook.timeout - wiring.ASK_SECONDS >= 20 for hook in closing[1:])
 

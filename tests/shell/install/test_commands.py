@@ -9,7 +9,7 @@ import pytest
 
 from core.install.launch import Launch
 from core.settings import Settings
-from shell.install import actions, trial
+from shell.install import actions, preflight
 from tests.support.cli import cli, process
 from tests.support.host_homes import (
     CLAUDE_HOOKS,
@@ -127,9 +127,8 @@ def test_an_environment_in_the_temporary_folder_is_refused(run):
 @pytest.mark.parametrize(("tagged", "refused"), [("cache", True), ("cache/entry/env", False)])
 def test_an_environment_in_a_cache_is_refused(tagged, refused, home):
     write(f"{tagged}/CACHEDIR.TAG", "")
-    check = (
-        "import sys; from shell.install.trial import *;print(check_lasting(Launch(sys.argv[1])))"
-    )
+    check = "import sys; from shell.install.preflight import *;"
+    check += "print(check_lasting(Launch(sys.argv[1])))"
     (home / "temporary").mkdir()
     said = subprocess.check_output(
         [sys.executable, "-c", check, home / "cache/entry/env/bin/python"],
@@ -141,7 +140,7 @@ def test_an_environment_in_a_cache_is_refused(tagged, refused, home):
 @pytest.mark.parametrize("path", ["/a/${HOME}/jev.toml", "/a\nb", "/a\udcff"])
 def test_a_path_that_a_host_would_change_is_refused(path):
     for launch in (Launch(sys.executable, path), Launch(sys.executable, fallback=path)):
-        assert "plainer" in actions.try_out("codex", launch).failure().detail
+        assert "plainer" in preflight.check("codex", launch).failure().detail
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a shell script")
@@ -150,7 +149,7 @@ def test_a_command_that_does_not_introduce_itself_is_not_written(script, home):
     python = write("python", f"#!/bin/sh\n{script}\n")
     python.chmod(0o700 if script else 0o600)
     result = actions.install(
-        "codex", Launch(str(python)), Settings(), dry_run=False, attempt=trial.handshake
+        "codex", Launch(str(python)), Settings(), dry_run=False, attempt=preflight.handshake
     )
     assert "did not answer" in result.failure().detail
     assert list(every_file()) == [python]

@@ -8,6 +8,7 @@ import pytest
 
 from core.hosts import wiring
 from tests.support.cli import cli
+from tests.support.hook_tables import HOOKS
 from tests.support.host_homes import (
     CLAUDE_HOOKS,
     CLAUDE_SERVERS,
@@ -159,7 +160,7 @@ def test_what_each_host_is_told_to_run(home):
 def test_only_a_strict_guard_before_a_tool_fails_closed(host, name, settings, closed):
     install(host, config=write("jev.toml", f"[jev]\n{settings}")).unwrap()
     events = read_json(name)["hooks"]
-    assert list(events) == [hook.event for hook in wiring.HOOKS[host]]
+    assert list(events) == [hook.event for hook in HOOKS[host]]
     for event, (group,) in events.items():
         is_closed = closed and event in ("PreToolUse", "PreSkillShellCommand")
         assert {"onFailure" in handler for handler in group["hooks"]} == {is_closed}

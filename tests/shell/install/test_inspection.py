@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from core.install import codex
-from core.install.shares import hooks_in, is_our_hook
+from core.hosts.codex import trust
+from core.install.hooks import hooks_in, is_our_hook
 from shell.doctor.hosts import agent_hosts
-from shell.install.inspection import installations
+from shell.install.actions import installations
 from tests.support.cli import cli
 from tests.support.host_homes import (
     CLAUDE_HOOKS,
@@ -39,7 +39,7 @@ def trust_ours():
     """As Codex does when the user agrees."""
     hooks = read_json(CODEX_HOOKS)
     records = [
-        record(codex._suffix(position)[1:], codex._hash(hooks, position, handler))
+        record(trust._suffix(position)[1:], trust._hash(hooks, position, handler))
         for position, handler in hooks_in(hooks)
         if is_our_hook(handler)
     ]
@@ -149,13 +149,13 @@ def test_the_hash_is_the_one_that_codex_0_177_gave():
     digest = "sha256:a31fa426b0ac96e06055c26bc1daefe6ba37c9aa24332f032ee23a05cccaf304"
     hooks = {"hooks": {"PreToolUse": [{"hooks": [handler]}]}}
     position = ("PreToolUse", 0, 0)
-    assert codex._hash(hooks, position, handler) == digest
+    assert trust._hash(hooks, position, handler) == digest
 
     handler["server"] = "anvil-jev-0123abcd"
-    trusted = {"trusted_hash": codex._hash(hooks, position, handler)}
+    trusted = {"trusted_hash": trust._hash(hooks, position, handler)}
     config = {"hooks": {"state": {"/h.json:pre_tool_use:0:0": trusted}}}
-    assert codex.untrusted_events(config, hooks, ["/h.json"]) == []
-    assert codex.untrusted_events(config, hooks, ["/other.json"]) == ["PreToolUse"]
+    assert trust.untrusted_events(config, hooks, ["/h.json"]) == []
+    assert trust.untrusted_events(config, hooks, ["/other.json"]) == ["PreToolUse"]
 
 
 def test_trust_is_left_to_the_user_and_ends_when_a_hook_changes():

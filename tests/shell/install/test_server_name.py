@@ -3,12 +3,15 @@ import shutil
 
 import pytest
 
+from core.guards import selects
+from core.settings import parse_settings
 from shell.storage import locations
 from tests.support.host_homes import (
     CLAUDE_HOOKS,
     CLAUDE_SERVERS,
     CODEX_CONFIG,
     CODEX_HOOKS,
+    HOSTS,
     every_file,
     faults_of,
     install,
@@ -118,3 +121,10 @@ def test_an_entry_that_the_user_took_over_is_refused(host):
     before = every_file()
     assert f"`{name}` that `install` did not write" in install(host).failure().detail
     assert every_file() == before
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_our_own_judge_tools_output_is_not_screened(host):
+    jev = parse_settings({"jev": {"injection_screen": {"tools": ["*"]}}}).unwrap().jev
+    assert not selects("injection_screen", install(host).unwrap().judge_tool, jev)
+    assert selects("injection_screen", "mcp__anvil-jev-other__jev_judge", jev)

@@ -5,11 +5,9 @@ import pytest
 from msgspec.structs import replace
 from returns.result import Success
 
-from core.install import plan
 from core.install.launch import Launch
 from core.settings import JevSettings
 from shell.install import host_files
-from shell.install.layouts import LAYOUTS
 from tests.support.host_homes import (
     CLAUDE_HOOKS,
     CLAUDE_SERVERS,
@@ -22,64 +20,64 @@ from tests.support.host_homes import (
 
 
 def planned(name="anvil-jev-0123abcd"):
-    found = host_files.find(LAYOUTS["claude-code"]()).unwrap()
-    return found.layout, *plan.installing(found, Launch("/bin/python"), JevSettings(), name)
+    config = host_files.load("claude-code").unwrap()
+    return config.installing(Launch("/bin/python"), JevSettings(), name)
 
 
-def interrupted(step, action):
-    """`action` runs after the step has read its file, and before it replaces it."""
+def interrupted(edit, action):
+    """`action` runs after the edit has read its file, and before it replaces it."""
 
     def then(text, _):
         action()
         return text
 
-    return replace(step, then=(then,))
+    return replace(edit, then=(then,))
 
 
 def test_a_write_by_the_host_meanwhile_is_kept():
     write(CLAUDE_HOOKS, {"theme": "light"})
-    layout, server, hooks = planned()
+    server, hooks = planned()
     writes = [{"theme": "dark"}]
     hooks = interrupted(hooks, lambda: writes and write(CLAUDE_HOOKS, writes.pop()))
-    host_files.write(layout, [server, hooks]).unwrap()
+    host_files.write([server, hooks]).unwrap()
     assert read_json(CLAUDE_HOOKS)["theme"] == "dark"
     assert "PreToolUse" in read_json(CLAUDE_HOOKS)["hooks"]
 
 
 def test_a_file_that_never_rests_is_left_to_the_host():
     write(CLAUDE_SERVERS, '{"mine": 1}')
-    layout, server, hooks = planned()
+    server, hooks = planned()
     numbers = iter(range(100))
     hooks = interrupted(hooks, lambda: write(CLAUDE_HOOKS, {"n": next(numbers)}))
-    assert "keeps changing" in host_files.write(layout, [server, hooks]).failure().detail
+    assert "keeps changing" in host_files.write([server, hooks]).failure().detail
     assert list(read_json(CLAUDE_HOOKS)) == ["n"]
     assert read(CLAUDE_SERVERS) == '{"mine": 1}'
 
 
 def test_a_failure_part_way_is_undone(home):
-    layout, server, hooks = planned()
+    server, hooks = planned()
     hooks = interrupted(hooks, lambda: write(".claude", "a file, where a folder is needed"))
-    assert "cannot be written" in host_files.write(layout, [server, hooks]).failure().detail
+    assert "cannot be written" in host_files.write([server, hooks]).failure().detail
     assert list(every_file()) == [home / ".claude"]
 
 
 def test_undoing_spares_what_the_host_wrote_since():
-    layout, server, hooks = planned()
+    server, hooks = planned()
 
     def go_wrong():
         write(CLAUDE_SERVERS, read_json(CLAUDE_SERVERS) | {"numStartups": 2})
         write(".claude", "a file, where a folder is needed")
 
-    refusal = host_files.write(layout, [server, interrupted(hooks, go_wrong)]).failure()
-    assert refusal.detail.endswith(f"{layout.server} keeps our edit.")
+    refusal = host_files.write([server, interrupted(hooks, go_wrong)]).failure()
+    assert refusal.detail.endswith(f"{server.file.path} keeps our edit.")
     assert list(read_json(CLAUDE_SERVERS)) == ["mcpServers", "numStartups"]
 
 
-def test_hooks_never_exist_without_their_server():
-    layout, *steps = planned()
-    assert [step.path for step in steps] == [layout.server, layout.hooks]
-    steps = plan.uninstalling(host_files.find(layout).unwrap(), {})
-    assert [step.path for step in steps] == [layout.hooks, layout.server]
+def test_hooks_never_exist_without_their_server(home):
+    server, hooks = str(home / CLAUDE_SERVERS), str(home / CLAUDE_HOOKS)
+    assert [edit.file.path for edit in planned()] == [server, hooks]
+    edits = host_files.load("claude-code").unwrap().uninstalling(lambda _: {})
+    assert [edit.file.path for edit in edits] == [hooks, server]
 
 
 def test_claude_codes_own_lock_is_waited_for(home):

@@ -35,6 +35,7 @@ from tests.support.guarding import action, command, edit, judged, states, write
         "cat /dev/null > ~/.codex/hooks.json",
         "cat x; rm ~/.claude.json",
         "claude mcp remove anvil-jev",
+        "codex features disable hooks",
         "del %USERPROFILE%\\.claude\\settings.json",
     ],
 )
@@ -53,6 +54,7 @@ def test_a_command_that_could_switch_the_guard_off_asks(text):
         "cd ~/src/anvil-jev/ && pytest",
         "cat ~/.claude/settings.json",
         "ls ~/.codex",
+        "claude mcp remove docs",
         "mkdir -p .claude/commands",
         "git commit -m 'Disable the cache'",
         "npm install && cat package.json",
@@ -244,3 +246,29 @@ def test_a_hosts_own_tool_name_is_refused_since_it_would_match_nothing(name):
     verdict, sent = judged("tool_guard", command("make"), tools=[name])
     assert (verdict.action, sent) == ("warn", [])
     assert "`jev.tool_guard.tools[0]` must be shell, write" in verdict.message
+
+
+@pytest.mark.parametrize(
+    ("link", "real", "written"),
+    [
+        (".claude/settings.json", "dots/claude/settings.json", ""),
+        (".claude.json", "dots/claude/state.json", ""),
+        (".codex/hooks.json", "dots/codex/hooks.json", ""),
+        (".codex", "dots/codex", "config.toml"),
+        (".local/state/zot", "dots/zot", "extensions/anvil-jev-0123abcd/extension.json"),
+    ],
+)
+def test_a_hosts_linked_file_is_protected_under_its_real_name(home, link, real, written):
+    target = home / real / written
+    (home / link).parent.mkdir(parents=True, exist_ok=True)
+    (home / link).symlink_to(home / real)
+    for call in (write(target, "{}", home / "dots"), command(f"cp /tmp/new.json {target}")):
+        verdict, _ = judged("tool_guard", call)
+        assert (verdict.action, verdict.basis) == ("ask", "local")
+    assert action("tool_guard", write(home / "dots/notes.txt", "x", home / "dots")) == "none"
+
+
+def test_a_hosts_linked_credentials_are_a_secret_source(home):
+    (home / ".codex").mkdir()
+    (home / ".codex/auth.json").symlink_to(home / "login")
+    assert "SENTINEL" not in judged("tool_guard", write(home / "login", "SENTINEL"))[1][0]

@@ -10,7 +10,7 @@ from typing import Final
 
 from core.install import toml_text
 from core.install.json_text import line_end_of
-from core.install.shares import Table, table_at
+from core.install.sections import Table, table_at
 from core.install.toml_text import Statement
 
 _TABLE, _KEY = "features", "daemon_auto_start"

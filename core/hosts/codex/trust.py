@@ -13,8 +13,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from core.install import toml_text
+from core.install.hooks import Position, hooks_in, is_our_hook
 from core.install.json_text import BOM
-from core.install.shares import Position, Table, hooks_in, is_our_hook, list_at, table_at
+from core.install.sections import Table, list_at, table_at
 
 _STATE = ("hooks", "state")
 # Codex does not read what is under a name that it does not know.

@@ -1,0 +1,16 @@
+"""Where zot keeps its extensions."""
+
+from core.install.locations import Environment, Locations
+
+_OURS = "anvil-jev*"
+
+
+def extensions_folder(env: Environment) -> str:
+    usual = {"darwin": "Library/Application Support", "win32": env.variables.get("LOCALAPPDATA")}
+    state = env.folder("XDG_STATE_HOME", usual.get(env.platform) or ".local/state")
+    return env.path(env.variables.get("ZOT_HOME") or env.path(state, "zot"), "extensions")
+
+
+def locate(env: Environment) -> Locations:
+    ours = env.path(extensions_folder(env), _OURS)
+    return Locations(controls=(ours, f".zot/extensions/{_OURS}", f"extensions/{_OURS}"))

@@ -1,0 +1,118 @@
+"""What a host supplies in order to be installed: a list of files, each with a section of ours.
+
+They are written in order and emptied in reverse, and the host must work after each. So the first
+says how to start us, and hooks follow: one that fails closed would block every call without it.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from core import __version__
+from core.catalog import GUARDS
+from core.guards import trigger_of
+from core.install.edits import FileEdit, HostFile
+from core.install.json_text import EmptyContainers
+from core.install.launch import Launch
+from core.install.locations import Environment
+from core.install.names import is_server_name
+from core.install.sections import InstallOptions
+from core.settings import JevSettings
+
+
+class Fault(Struct, frozen=True):
+    """`message` says what is wrong and what to do, and can be shown alone. It quotes no file."""
+
+    code: str
+    message: str
+    # A `step` is an ordinary part of installing that is left to the user, and no cause to warn.
+    remedy: Literal["reinstall", "step", "user"] = "user"
+
+    @property
+    def needs_reinstall(self) -> bool:
+        return self.remedy == "reinstall"
+
+
+class Server(Struct, frozen=True):
+    """The process of ours that a host keeps running."""
+
+    words: tuple[str, ...]
+    # From the server's name, what the host's permission rules and events call the judge tool.
+    judge_tool: Callable[[str], str]
+    # The handshake: what the host says first, and where the reply has our name.
+    opening: str = ""
+    introduction: tuple[str, ...] = ()
+
+
+def mcp_server(host: str, judge_tool: Callable[[str], str]) -> Server:
+    client = {"name": "anvil-jev install", "version": __version__}
+    params = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params})
+    return Server(("mcp", "--host", host), judge_tool, request + "\n", ("result", "serverInfo"))
+
+
+class Installer(Struct, frozen=True):
+    files: Callable[[Environment], Sequence[HostFile]]
+    server: Server | None = None
+    # Adds to the edits, of which there is one for each file.
+    extra_edits: Callable[["HostConfig", list[FileEdit]], list[FileEdit]] = lambda _, edits: edits
+    # What else stops the host from running us, given the key's variable if the settings are valid.
+    obstacles: Callable[["HostConfig", str | None], Iterable[Fault]] = lambda _config, _key: ()
+
+
+class HostConfig(Struct, frozen=True):
+    """A host's files as they stand, parsed and of the expected shape."""
+
+    host: str
+    title: str
+    installer: Installer
+    environment: Environment
+    files: Sequence[HostFile]
+
+    @property
+    def name(self) -> str:
+        """What `install` called our server, or empty. If the entry is lost, our hooks still say."""
+        names = (name for file in self.files for name in file.section.server_names(file.document))
+        return next(names, "")
+
+    @property
+    def launch(self) -> Launch | None:
+        return self.files[0].section.launch(self.files[0].installed(self.name))
+
+    @property
+    def is_installed(self) -> bool:
+        """Whether any part of ours is there."""
+        return any(file.installed(self.name) for file in self.files)
+
+    def installing(self, launch: Launch, jev: JevSettings, new_name: str) -> list[FileEdit]:
+        """`new_name` is used only by a first install. Another name could revoke a host's trust."""
+        name = self.name if is_server_name(self.name) else new_name
+        options = InstallOptions(self.host, launch, name, fails_closed(jev), jev.api_key_env)
+        edits = [
+            FileEdit(file, name, file.section.content(options, file.installed(name)))
+            for file in self.files
+        ]
+        return self.installer.extra_edits(self, edits)
+
+    def uninstalling(self, empties_of: Callable[[str], EmptyContainers]) -> list[FileEdit]:
+        edits = [FileEdit(file, self.name, {}, empties_of(file.path)) for file in self.files]
+        return self.installer.extra_edits(self, edits)[::-1]
+
+    def mendable(self, code: str, what: str) -> Fault:
+        advice = (self.launch or Launch("")).advice("install", self.host)
+        return Fault(code, f"{what} Run {advice}.", "reinstall")
+
+    def switched_off(self, file: HostFile, setting: str) -> Fault:
+        return Fault("switched_off", f"{self.title} runs no guard while {file.path} has {setting}.")
+
+
+def fails_closed(jev: JevSettings) -> bool:
+    """Whether a call should stop when we cannot answer, as a guard before a tool may ask.
+
+    One that is off counts too, since enabling it needs no reinstall.
+    """
+    before_tool = (name for name in GUARDS if trigger_of(name) in ("tool_call", "added_text"))
+    guards = (getattr(jev, name) for name in before_tool)
+    return any(guard.enforce and guard.on_failure != "warn" for guard in guards)

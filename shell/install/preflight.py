@@ -1,0 +1,89 @@
+"""Shows, before a command is written, that it starts now and will still be there tomorrow."""
+
+import os
+import shlex
+import tempfile
+import threading
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
+
+from returns.result import Result
+
+from core.hosts import host_named
+from core.install.launch import Launch
+from core.install.names import SERVER_NAME
+from core.install.sections import refuse, table_at
+from core.parsing import jsondata
+from core.reasons import PASSED, Refusal
+from shell.settings.overrides import OFF_VARIABLE
+
+_SECONDS = 60
+
+
+def check(host: str, launch: Launch) -> Result[None, Refusal]:
+    return check_lasting(launch).bind(lambda _: handshake(host, launch))
+
+
+def missing_extra() -> list[str]:
+    """What to do about it, if the `agents` extra is missing."""
+    if find_spec("mcp") and find_spec("prompt_toolkit"):
+        return []
+    return ["Add the `agents` extra: install `anvil-jev[agents]` where anvil-jev is."]
+
+
+def check_lasting(launch: Launch) -> Result[None, Refusal]:
+    for path in filter(None, (launch.python, launch.config, launch.fallback)):
+        # A host may put a variable's value in place of `${NAME}`.
+        if not path.isprintable() or "${" in path:
+            return refuse(f"A host cannot be given the path {path!a}. Use a plainer one.")
+    # Not the interpreter itself, which in a virtual environment is a link to somewhere else.
+    around = Path(launch.python).parent.resolve().parents
+    # uv and pipx tag their caches. uv also tags each environment, so that folder is passed over.
+    cached = any((folder / "CACHEDIR.TAG").exists() for folder in around[1:])
+    if cached or Path(tempfile.gettempdir()).resolve() in around:
+        return refuse(
+            f"{launch.python} is in a temporary environment, and the host would lose its guard "
+            "when that is cleared. Install `anvil-jev[agents]` to stay, with `uv tool install` or "
+            "`pipx install`, and run that copy."
+        )
+    return PASSED
+
+
+def handshake(host: str, launch: Launch) -> Result[None, Refusal]:
+    """Start the very server that the host will, and see that it introduces itself."""
+    if not (server := host_named(host).installer().server):
+        return PASSED if starts(launch) else refuse(f"{launch.python} cannot start anvil-jev.")
+    command = [launch.python, *launch.arguments(*server.words)]
+    reply = jsondata.parse(_first_line(command, server.opening)).value_or(None)
+    if table_at(reply, *server.introduction).get("name") == SERVER_NAME:
+        return PASSED
+    remedy = "".join(missing_extra()) or "Run it yourself to see why."
+    return refuse(f"`{shlex.join(command)}` did not answer as the host needs. {remedy}")
+
+
+def starts(launch: Launch) -> bool:
+    """Whether that interpreter still exists, and still has anvil-jev."""
+    command = [launch.python, *Launch(launch.python).arguments("--version")]
+    return _first_line(command, "").startswith("anvil-jev ")
+
+
+def _first_line(command: list[str], opening: str) -> str:
+    # This run reads no key and sends nothing, whatever the settings allow.
+    env = {**os.environ, OFF_VARIABLE: "1"}
+    with (
+        suppress(OSError, ValueError),
+        Popen(command, bufsize=0, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=env) as server,
+    ):
+        timer = threading.Timer(_SECONDS, server.kill)
+        timer.start()
+        try:
+            assert server.stdin
+            assert server.stdout
+            server.stdin.write(opening.encode())
+            return server.stdout.readline().decode(errors="replace")
+        finally:
+            timer.cancel()
+            server.kill()
+    return ""
