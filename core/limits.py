@@ -15,6 +15,12 @@ KEY_BYTES: Final = 4 * KIB
 QUESTIONS: Final = 32
 NESTING: Final = 64
 AUDIT_ITEMS: Final = 16
+EVENT_BYTES: Final = 8 * 1024 * KIB
+# At a hook's timeout Codex runs the command, so an unanswered question is denied well before.
+ASK_SECONDS: Final = 100
+ASKING_HOOK_SECONDS: Final = 120
+# How long an event's guards may take, masking included, before we answer without them.
+ANSWER_SECONDS: Final = 10
 
 
 def size_name(size: int) -> str:

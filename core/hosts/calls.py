@@ -1,15 +1,29 @@
-"""A tool call in the guards' own terms, whichever host made it."""
+"""A tool call in the guards' own terms, whichever host made it, and the files that it names."""
 
-from collections.abc import Iterable
-from typing import Final
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+from posixpath import join, normpath
+from typing import Final, TypeAlias
 
 from msgspec import Struct
 from returns.result import Failure, Result, Success
 
+from core.guards.arguments import paths_named
+from core.guards.paths import is_within
 from core.hosts.outputs import left_to_the_guard
-from core.hosts.paths import FindSecret, resolved
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
+
+FindSecret: TypeAlias = Callable[[Sequence[str]], str | None]
+"""The first of some paths that is a secret source. Only the shell can follow their links."""
+
+_PATH_KEYS: Final = ("file_path", "notebook_path", "path")
+# A search for `process.env` reads no file of that name.
+_TEXT_KEYS: Final = frozenset(
+    {"command", "description", "prompt", "query", "pattern"}
+    | {"content", "edits", "old_string", "new_string", "new_source"}
+)
+_MOST_PATHS: Final = 1024
 
 
 class Replacement(Struct, frozen=True):
@@ -41,6 +55,7 @@ class Other(Struct, frozen=True):
 
 
 ToolCall = Command | Write | Edit | Other
+_Numbered = tuple[int | None, ToolCall]
 _TOOLS: Final = {Command: "shell", Write: "write", Edit: "edit"}
 _FROM_SECRET: Final = Replacement("(any file here, which a file of secrets overwrites)", "")
 _SECRET_PATCH: Final = Refusal("sensitive_source", "The command patches a secret source.")
@@ -49,6 +64,21 @@ _SECRET_PATCH: Final = Refusal("sensitive_source", "The command patches a secret
 def tool_of(call: ToolCall) -> str:
     """Its name in the guards' `tools` settings."""
     return call.tool if isinstance(call, Other) else _TOOLS[type(call)]
+
+
+def patch_command(calls: Sequence[ToolCall]) -> Command | None:
+    match calls:
+        case [Command(_, changes) as command] if changes:
+            return command
+    return None
+
+
+def outside_first(calls: Sequence[ToolCall], cwd: str, project: str) -> list[_Numbered]:
+    """Each with its position, if there are several. Links are left for the guard to follow."""
+    paths = (resolved(cwd, call.path) if isinstance(call, Write | Edit) else "" for call in calls)
+    is_inside = [is_within(normpath(path), project) for path in paths]
+    order = sorted(range(len(calls)), key=is_inside.__getitem__)
+    return [(at + 1 if len(calls) > 1 else None, calls[at]) for at in order]
 
 
 def call_input(call: ToolCall, cwd: str, find_secret: FindSecret) -> Result[Json, Refusal]:
@@ -105,3 +135,26 @@ def _added(sides: Iterable[tuple[str, str]]) -> str:
         kept = set(old.splitlines())
         added += [line for line in new.splitlines() if line not in kept]
     return "\n".join(added)
+
+
+def resolved(cwd: str, path: str) -> str:
+    """For a guard that is given no `cwd`, and must find the file that the tool would."""
+    is_anchored = path.startswith(("~", "\\")) or path[1:2] == ":"
+    return path if is_anchored else join(cwd, path)
+
+
+def plain_path(arguments: Json) -> str | None:
+    values = map(arguments.get, _PATH_KEYS) if isinstance(arguments, dict) else ()
+    return next((value for value in values if isinstance(value, str) and value), None)
+
+
+def path_in(arguments: Json, cwd: str, find_secret: FindSecret) -> str | None:
+    """Where a call's output came from: a secret source, if any argument names one."""
+    if isinstance(arguments, dict):
+        arguments = {key: value for key, value in arguments.items() if key not in _TEXT_KEYS}
+    plain = plain_path(arguments)
+    named = [resolved(cwd, each) for each in islice(paths_named(arguments), _MOST_PATHS)]
+    plain = plain and resolved(cwd, plain)
+    # The guard looks at the path that it is given.
+    others = [each for each in named if each != plain]
+    return (find_secret(others) if others else None) or plain

@@ -6,7 +6,7 @@ Both run the call after a reply with one key too many or too few, so each shape 
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, Final
+from typing import Annotated, Any, Final
 
 import msgspec
 from msgspec import Meta, Struct
@@ -14,16 +14,12 @@ from msgspec.structs import replace
 from returns.result import Result
 
 from core.hosts import events
-from core.hosts.calls import ToolCall
+from core.hosts.calls import FindSecret, ToolCall
 from core.hosts.decisions import Decision
 from core.hosts.dialect import Reply
 from core.hosts.outputs import decoded
-from core.hosts.paths import FindSecret
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
-
-if TYPE_CHECKING:
-    from core.hosts.turns import Turn
 
 # Claude Code has an event of its own for a command inside a skill or a slash command.
 _BEFORE_TOOL: Final = ("PreToolUse", "PreSkillShellCommand")
@@ -71,7 +67,8 @@ class CommonHooks(Struct, frozen=True, kw_only=True):
     output: Callable[[Payload], str]
     # The reply that puts a notice in place of a tool's output, if the host would honour one.
     withhold: Callable[[Payload, str], Reply | None]
-    read_turn: Callable[[Payload, Iterable[bytes], FindSecret], "Turn"]
+    # It is given the lines, the turn's id, the working directory and a way to find secret sources.
+    transcript_reader: Callable[[], Callable[[Iterable[bytes], str, str, FindSecret], events.Turn]]
 
     def read(self, fields: Mapping[str, Json]) -> events.Event:
         """A missing field is null, or from a template the empty text."""
@@ -116,12 +113,17 @@ class CommonHooks(Struct, frozen=True, kw_only=True):
                 was_asked_for = bool(sent.agent_type and sent.agent_transcript_path)
                 return events.TurnEnd(
                     reply=sent.last_assistant_message,
-                    record=events.Transcript(path, partial(self.read_turn, sent)),
+                    record=events.Transcript(path, partial(self._read_turn, sent)),
                     is_finished=not sent.background_tasks if name == "Stop" else was_asked_for,
                     is_subagent=name == "SubagentStop",
                     was_continued=sent.stop_hook_active,
                 )
         return events.Event()
+
+    def _read_turn(self, sent: Payload, lines: Iterable[bytes], find: FindSecret) -> events.Turn:
+        # A subagent's own transcript is one turn, whose rows have other ids.
+        turn_id = "" if sent.agent_transcript_path else sent.prompt_id or sent.turn_id
+        return self.transcript_reader()(lines, turn_id, sent.cwd, find)
 
     def reply(self, event: events.Event, decision: Decision) -> Reply:
         name, action, reason = event.payload.hook_event_name, decision.action, decision.reason

@@ -46,7 +46,10 @@ def combine(judged: Sequence[tuple[Verdict, int | None]]) -> Decision:
     deciding = [each for each in shown if each[0].action == action != "none"]
     others = [each for each in shown if not each[0].action == action != "none"]
     others.sort(key=lambda each: -STRICTNESS[each[0].action])
-    return Decision(action, _messages(deciding), _messages(others), "", _shown(verdicts), verdicts)
+    # Hiding the whole of a reply is stricter than masking some of it.
+    hiding = [each.message for each in verdicts if each.replacement == each.message]
+    replacement = next(filter(None, [*hiding, *(each.replacement for each in verdicts)]), None)
+    return Decision(action, _messages(deciding), _messages(others), "", replacement, verdicts)
 
 
 def _messages(judged: Iterable[tuple[Verdict, int | None]]) -> str:
@@ -63,30 +66,14 @@ def _messages(judged: Iterable[tuple[Verdict, int | None]]) -> str:
     return "\n".join(lines)
 
 
-def _shown(verdicts: Iterable[Verdict]) -> str | None:
-    """Hiding a whole reply is stricter than masking some of it."""
-    withholding = [verdict for verdict in verdicts if verdict.action == "withhold"]
-    strictest = max(withholding, key=hides_all, default=None)
-    return strictest.replacement if strictest else None
-
-
-def hides_all(verdict: Verdict) -> bool:
-    return verdict.replacement == verdict.message
-
-
-def missing_keys(keys: Mapping[str, Result[object, Refusal]]) -> Decision:
-    """Warns of the guards that cannot get the key, or lack the permission to."""
-    lacking = {guard: key.failure() for guard, key in keys.items() if not is_successful(key)}
-    return cannot_judge(lacking.items())
-
-
-def cannot_judge(faults: Iterable[tuple[str | None, Refusal]]) -> Decision:
-    """Warns of what keeps guards from working, each cause once. None stands for them all."""
+def cannot_judge(needs: Mapping[str, Result[object, Refusal]]) -> Decision:
+    """Warns of each cause once, given what came of getting what each guard needs, such as a key."""
     from core.results.notices import hint
 
     guards: dict[str, list[str]] = {}
-    for guard, refusal in faults:
-        guards.setdefault(hint(refusal, guard), []).append(guard or "every guard")
+    for guard, need in needs.items():
+        if not is_successful(need):
+            guards.setdefault(hint(need.failure(), guard), []).append(guard)
     lines = (
         f"Jev guard ({', '.join(names)}): nothing can be judged. {advice}"
         for advice, names in guards.items()

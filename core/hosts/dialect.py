@@ -4,21 +4,20 @@ from collections.abc import Mapping
 from typing import Final, Protocol, TypeAlias
 
 from msgspec import ValidationError
-from returns.result import Failure, Result, Success
+from returns.result import Failure, Success
 
-from core import limits
 from core.hosts.decisions import Decision
 from core.hosts.events import BeforeTool, Event
-from core.hosts.wiring import EVENT_BYTES
+from core.limits import EVENT_BYTES, KIB, size_name
 from core.parsing import jsondata
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
 
 Reply: TypeAlias = dict[str, Json]
 
-_OPENING_BYTES: Final = 64 * limits.KIB
+_OPENING_BYTES: Final = 64 * KIB
 _TOO_LARGE: Final = Refusal(
-    "input_too_large", f"The host's event is over the limit of {limits.size_name(EVENT_BYTES)}."
+    "input_too_large", f"The host's event is over the limit of {size_name(EVENT_BYTES)}."
 )
 _NO_MEMORY: Final = Refusal("input_too_large", "The host's event does not fit in memory.")
 _NO_OBJECT: Final = Refusal("invalid_input", "The host's event is not a JSON object.")
@@ -53,19 +52,15 @@ def from_fields(dialect: Dialect, fields: Mapping[str, Json]) -> Event:
 
 
 def from_json(dialect: Dialect, raw: bytes) -> Event:
-    match _parse(raw):
-        case Success(dict(fields)):
-            return from_fields(dialect, fields)
-        case Failure(fault):
-            return dialect.salvage(_text(raw[:_OPENING_BYTES]), fault)
-    return dialect.salvage(_text(raw[:_OPENING_BYTES]), _NO_OBJECT)
-
-
-def _parse(raw: bytes) -> Result[Json, Refusal]:
     try:
-        return Failure(_TOO_LARGE) if len(raw) > EVENT_BYTES else jsondata.parse(_text(raw))
+        match Failure(_TOO_LARGE) if len(raw) > EVENT_BYTES else jsondata.parse(_text(raw)):
+            case Success(dict(fields)):
+                return from_fields(dialect, fields)
+            case other:
+                fault = other.swap().value_or(_NO_OBJECT)
     except MemoryError:
-        return Failure(_NO_MEMORY)
+        fault = _NO_MEMORY
+    return dialect.salvage(_text(raw[:_OPENING_BYTES]), fault)
 
 
 def _text(raw: bytes) -> str:

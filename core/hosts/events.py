@@ -5,19 +5,15 @@ functions, which are called only for a guard that needs them.
 """
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from msgspec import Struct
 from returns.result import Result, Success
 
 from core.guards import Trigger
-from core.hosts.calls import ToolCall
-from core.hosts.paths import FindSecret
+from core.hosts.calls import FindSecret, ToolCall
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
-
-if TYPE_CHECKING:
-    from core.hosts.turns import Turn
 
 
 class Event(Struct, frozen=True, kw_only=True):
@@ -84,10 +80,24 @@ class ReplyBatch(Event, frozen=True, kw_only=True):
     text: str
 
 
+class ToolRun(Struct, frozen=True):
+    tool: str
+    text: str
+    ok: bool
+    path: str | None = None
+
+
+class Turn(Struct, frozen=True):
+    """Both lists are newest first, as a transcript is read."""
+
+    requests: list[str] = []
+    results: list[ToolRun] = []
+
+
 class Transcript(Struct, frozen=True):
     path: str
     # From its lines, newest first.
-    read_turn: Callable[[Iterable[bytes], FindSecret], "Turn"]
+    read_turn: Callable[[Iterable[bytes], FindSecret], Turn]
 
 
 class TurnEnd(Event, frozen=True, kw_only=True):
@@ -95,7 +105,7 @@ class TurnEnd(Event, frozen=True, kw_only=True):
 
     reply: str
     # What happened in the turn, or where to read that.
-    record: "Turn | Transcript"
+    record: Turn | Transcript
     # False for a pause, and for the end of work that the host began by itself.
     is_finished: bool = True
     is_subagent: bool = False

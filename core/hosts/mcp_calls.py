@@ -9,7 +9,6 @@ from typing import Final
 
 from core import limits
 from core.hosts import judge_tool
-from core.hosts.wiring import EVENT_BYTES
 from core.install.names import HOOK_TOOL
 from core.reasons import Refusal
 
@@ -17,8 +16,8 @@ from core.reasons import Refusal
 UNREAD: Final = "anvil-jev/unread"
 FAULT: Final = Refusal(
     "invalid_input",
-    f"The call is over the limit of {limits.size_name(EVENT_BYTES)}, is nested too deep, has "
-    "too many values, or is not JSON.",
+    f"The call is over the limit of {limits.size_name(limits.EVENT_BYTES)}, is nested too deep, "
+    "has too many values, or is not JSON.",
 )
 
 _END_CHARACTERS: Final = 64 * limits.KIB

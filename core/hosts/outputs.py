@@ -102,14 +102,12 @@ def _unescaped(value: Json) -> str:
     return json.dumps(value)
 
 
-def left_to_the_guard(text: str, masked_in_context: str) -> str:
-    """`text`, so that the guard reports what it masks, unless it would then mask differently."""
+def left_to_the_guard(text: str, masked: str) -> str:
+    """`text`, so that the guard reports what it masks, unless that differs from `masked`."""
     from core.secrets import mask_text
 
-    is_enough = text == masked_in_context or _bare(mask_text(text).value) == _bare(
-        masked_in_context
-    )
-    return text if is_enough else masked_in_context
+    is_enough = text == masked or _bare(mask_text(text).value) == _bare(masked)
+    return text if is_enough else masked
 
 
 def _bare(masked: str) -> str:

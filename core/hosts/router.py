@@ -4,41 +4,28 @@ Every host's events come through here, and a guard is known only by its trigger.
 `checks_for` an event, counts `keys_to_count`, and then has the router `decide`.
 """
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from posixpath import normpath
-from typing import TYPE_CHECKING, Final, TypeAlias
+from typing import Final, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from core.guards import Trigger, selects, trigger_of
-from core.guards.paths import is_within
 from core.guards.situation import Situation
 from core.guards.verdict import Action, Verdict
-from core.hosts import FAILED
-from core.hosts.calls import (
-    Command,
-    Edit,
-    ToolCall,
-    Write,
-    added_text,
-    adds_text,
-    call_input,
-    tool_of,
-)
-from core.hosts.decisions import Decision, cannot_judge, combine, hides_all
-from core.hosts.events import AfterTool, AgentReply, BeforeTool, Event, Transcript, TurnEnd
+from core.hosts import FAILED, calls
+from core.hosts.calls import Edit, FindSecret, ToolCall, Write
+from core.hosts.decisions import Decision, cannot_judge, combine
+from core.hosts.events import AfterTool, AgentReply, BeforeTool, Event, Transcript, Turn, TurnEnd
 from core.hosts.host import Host
-from core.hosts.paths import FindSecret, path_in, resolved
 from core.parsing.jsondata import Json
 from core.reasons import Refusal, recover
 from core.results.annotation import blank
 from core.settings import JevSettings
-
-if TYPE_CHECKING:
-    from core.hosts.turns import Turn
 
 Key: TypeAlias = tuple[str, ...]
 """Names a turn and something that is counted in it, such as one guard's denials of one path."""
@@ -60,7 +47,7 @@ class Context(Struct, frozen=True, kw_only=True):
     project: str | None = None
     find_secret: FindSecret
     count: Callable[[Key], int]
-    read_transcript: Callable[[Transcript, FindSecret], "Result[Turn, Refusal]"]
+    read_transcript: Callable[[Transcript, FindSecret], Result[Turn, Refusal]]
 
     def guards_on(self, *triggers: Trigger) -> list[str]:
         return [guard for each in triggers for guard in self.guards if trigger_of(guard) == each]
@@ -79,11 +66,11 @@ class Check(Struct, frozen=True):
     guard: str
     # Called under the guard's watchdog, since it may mask. A refusal goes to the failure policy.
     make_input: Callable[[], Result[Json, Refusal]]
-    situation: Situation = Situation()
     # What the guard's stops are counted under, if it may limit them.
     counted: Key = ()
     # The position of the path in a patch that has several.
     position: int | None = None
+    situation: Situation = Situation()
 
     def __repr__(self) -> str:
         return f"Check({self.guard!r})"
@@ -98,26 +85,25 @@ def checks_for(event: Event, context: Context) -> list[Check]:
     def unread(fault: Refusal) -> list[Check]:
         return [Check(guard, partial(Failure, fault)) for guard in _guards_for(event, context)]
 
-    def check_by(guard: str) -> Check:
-        counted = (*event.turn, guard) if trigger_of(guard) == "turn_end" else ()
-        return Check(guard, partial(_input, event, guard, context), counted=counted)
-
-    def situated(check: Check) -> Check:
-        situation = replace(
-            check.situation,
-            project=context.project or event.cwd or None,
-            repeats=context.count(check.counted) if check.counted else 0,
-            unwatched_input=context.host.unwatched_input,
-        )
-        return replace(check, situation=situation)
-
     if event.fault:
         checks = unread(event.fault)
     elif isinstance(event, BeforeTool):
         checks = recover(event.read_calls().map(partial(_call_checks, event, context)), unread)
     else:
-        checks = list(map(check_by, _guards_for(event, context)))
-    return list(map(situated, checks))
+        checks = [_check(guard, event, context) for guard in _guards_for(event, context)]
+    calls_judged = Counter(each.guard for each in checks if trigger_of(each.guard) == "tool_call")
+    situation = partial(
+        Situation,
+        project=context.project or event.cwd or None,
+        unwatched_input=context.host.unwatched_input,
+        crowded=any(count > 1 for count in calls_judged.values()),
+    )
+    return [
+        replace(
+            each, situation=situation(repeats=context.count(each.counted) if each.counted else 0)
+        )
+        for each in checks
+    ]
 
 
 def _guards_for(event: Event, context: Context) -> list[str]:
@@ -150,52 +136,41 @@ def _screened_as(guard: str, done: AfterTool, context: Context) -> str:
     return next((name for name in names if selects(guard, name, context.jev)), "")
 
 
-def _call_checks(event: BeforeTool, context: Context, calls: Sequence[ToolCall]) -> list[Check]:
+def _call_checks(event: BeforeTool, context: Context, made: Sequence[ToolCall]) -> list[Check]:
     """If time is short, added text and the project's own files are what goes unjudged."""
-    cwd, find_secret = event.cwd, context.find_secret
-    match calls:
-        case [Command(_, changes) as command] if changes:
-            patch: ToolCall | None = command
-            calls = changes
-        case _:
-            patch = None
-
-    def is_in_project(call: ToolCall) -> bool:
-        # By the path's text. This only sets an order, and the guard itself follows links.
-        path = call.path if isinstance(call, Write | Edit) else None
-        return path is not None and is_within(normpath(resolved(cwd, path)), context.project or cwd)
-
-    numbered = [(at if len(calls) > 1 else None, call) for at, call in enumerate(calls, 1)]
-    numbered.sort(key=lambda each: is_in_project(each[1]))
-    checks, crowded = [], False
-    for guard in context.guards_on("tool_call"):
-        chosen = [each for each in numbered if selects(guard, tool_of(each[1]), context.jev)]
+    cwd, find_secret, jev = event.cwd, context.find_secret, context.jev
+    patch = calls.patch_command(made)
+    parts = calls.outside_first(patch.changes if patch else made, cwd, context.project or cwd)
+    checks = []
+    for guard in context.guards_on(*event.triggers):
+        chosen = [(at, call) for at, call in parts if selects(guard, calls.tool_of(call), jev)]
+        judges_calls = trigger_of(guard) == "tool_call"
         # Someone who guards commands, and not all of a patch's changes, keeps that cover.
-        if patch and len(chosen) < len(calls) and selects(guard, "shell", context.jev):
+        if judges_calls and patch and len(chosen) < len(parts) and selects(guard, "shell", jev):
             chosen = [(None, patch)]
-        crowded |= len(chosen) > 1
-        checks += [
-            Check(guard, partial(call_input, call, cwd, find_secret), position=position)
-            for position, call in chosen
-        ]
-    for guard in context.guards_on("added_text"):
-        for position, call in numbered:
-            if isinstance(call, Write | Edit) and selects(guard, tool_of(call), context.jev):
-                whole = resolved(cwd, call.path)
+        for position, call in chosen:
+            if judges_calls:
+                make = partial(calls.call_input, call, cwd, find_secret)
+                checks.append(Check(guard, make, position=position))
+            elif isinstance(call, Write | Edit) and calls.adds_text(call):
+                path = calls.resolved(cwd, call.path)
                 # The guard takes a relative path from the project's root.
-                path = whole if context.project else call.path
-                make = partial(added_text, call, path, cwd, find_secret)
-                counted = (*event.turn, guard, normpath(whole))
-                if adds_text(call):
-                    checks.append(Check(guard, make, counted=counted, position=position))
-    return [replace(check, situation=Situation(crowded=crowded)) for check in checks]
+                named = path if context.project else call.path
+                make = partial(calls.added_text, call, named, cwd, find_secret)
+                checks.append(Check(guard, make, (*event.turn, guard, normpath(path)), position))
+    return checks
+
+
+def _check(guard: str, event: Event, context: Context) -> Check:
+    counted = (*event.turn, guard) if trigger_of(guard) == "turn_end" else ()
+    return Check(guard, partial(_input, event, guard, context), counted)
 
 
 def _input(event: Event, guard: str, context: Context) -> Result[Json, Refusal]:
     match event, trigger_of(guard):
         case AfterTool() as done, _:
             tool = _screened_as(guard, done, context)
-            path = path_in(done.arguments, done.cwd, context.find_secret)
+            path = calls.path_in(done.arguments, done.cwd, context.find_secret)
             return Success({"tool": tool, "text": done.read_output(), "path": path})
         case AgentReply(text=text) | TurnEnd(reply=text), "reply":
             return Success({"text": text})
@@ -233,19 +208,15 @@ def unreviewed(event: Event) -> Key:
 
 def decide(event: Event, judged: Judged, context: Context, *, are_counted: bool = True) -> Decision:
     """`are_counted` is False if some of `keys_to_count` could not be kept."""
+    possible = partial(_as_possible, event, context, are_counted)
     in_order = sorted(judged, key=lambda each: each[0].position or 0)
-    decision = combine(
-        [
-            (_as_possible(verdict, event, context, are_counted), check.position)
-            for check, verdict in in_order
-        ]
-    )
+    decision = combine([(possible(verdict), check.position) for check, verdict in in_order])
     if context.settings_fault and not (decision.reason or decision.notice):
-        return cannot_judge([(None, context.settings_fault)])
+        return cannot_judge({"every guard": Failure(context.settings_fault)})
     return decision
 
 
-def _as_possible(verdict: Verdict, event: Event, context: Context, are_counted: bool) -> Verdict:
+def _as_possible(event: Event, context: Context, are_counted: bool, verdict: Verdict) -> Verdict:
     """A verdict that comes too late, or could repeat for ever, becomes a warning."""
     match event, verdict.action:
         case AgentReply(is_shown=False) | AfterTool(), _:
@@ -268,7 +239,8 @@ def _as_possible(verdict: Verdict, event: Event, context: Context, are_counted: 
 
 def on_screen(review: Decision, masked: str, context: Context) -> Decision:
     """For a batch of a reply, given the `review` of the whole reply if this batch completes it."""
-    if review.action == "withhold" and any(map(hides_all, review.verdicts)):
+    is_hidden = any(review.replacement == each.message for each in review.verdicts)
+    if review.action == "withhold" and is_hidden:
         return Decision(replacement=review.replacement)
     # Here a warning of the settings would become part of the reply. The turn's end gives it.
     return replace(Decision() if context.settings_fault else review, replacement=masked)
@@ -276,8 +248,7 @@ def on_screen(review: Decision, masked: str, context: Context) -> Decision:
 
 def last_resort(event: Event, context: Context) -> Decision:
     """For when not even a guard's failure policy can be run."""
-    verdicts = tuple(_failed(guard, context.jev) for guard in _guards_for(event, context))
-    decision = combine([(verdict, None) for verdict in verdicts])
+    decision = combine([(_failed(each, context.jev), None) for each in _guards_for(event, context)])
     return decision if decision.reason else replace(decision, warning=FAILED)
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Final, TypeVar
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from core import limits
 from core.guards.evidence import most_useful_first, shorten
+from core.hosts.events import ToolRun, Turn
 from core.parsing import jsondata
 from core.parsing.jsondata import Json, with_valid_unicode
 from core.reasons import Refusal
@@ -24,20 +24,6 @@ _RESULT_OVERHEAD: Final = 128
 _NO_REQUEST: Final = Refusal(
     "invalid_input", "The turn's request is not in the tail of the host's transcript."
 )
-
-
-class ToolRun(Struct, frozen=True):
-    tool: str
-    text: str
-    ok: bool
-    path: str | None = None
-
-
-class Turn(Struct, frozen=True):
-    """Both lists are newest first, as a transcript is read."""
-
-    requests: list[str] = []
-    results: list[ToolRun] = []
 
 
 def rows(lines: Iterable[bytes], shape: type[Row]) -> Iterator[Row]:

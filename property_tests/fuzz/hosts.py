@@ -13,11 +13,10 @@ from core.guards.case import Case
 from core.guards.decision import decide
 from core.guards.paths import PathContext
 from core.hosts import asking, host_named, router, turns
-from core.hosts.common_hooks import Payload
 from core.hosts.dialect import from_json, reply_to
-from core.hosts.events import AfterTool, AgentReply, ReplyBatch
+from core.hosts.events import AfterTool, AgentReply, ReplyBatch, Turn
 from core.hosts.zot import frames, replies
-from core.hosts.zot.intercepts import event_in
+from core.hosts.zot.frames import event_in
 from core.hosts.zot.origins import Origins
 from core.hosts.zot.turns import Turns
 from core.parsing.jsondata import snapshot
@@ -110,16 +109,20 @@ def _find_secret(paths):
     return next(filter(_AROUND.is_secret, paths), None)
 
 
-def _decide(name, event, now):
-    context = router.Context(
+def _context(name, now):
+    return router.Context(
         host=host_named(name),
         guards=GUARDS,
         jev=now.jev,
         project=_AROUND.project,
         find_secret=_find_secret,
         count=lambda key: 0,
-        read_transcript=lambda *_: Success(turns.Turn(["Do it."])),
+        read_transcript=lambda *_: Success(Turn(["Do it."])),
     )
+
+
+def _decide(name, event, now):
+    context = _context(name, now)
     if isinstance(event, ReplyBatch) and not event.fault:
         event = AgentReply(text=event.text)
     checks = router.checks_for(event, context)
@@ -157,12 +160,8 @@ def _is_empty_patch(event):
 
 
 def _check_transcript(name, rows, now):
-    stop = Payload(hook_event_name="Stop", prompt_id="p", turn_id="p")
-    turn = (
-        host_named(name)
-        .dialect()
-        .read_turn(stop, (json.dumps(row).encode() for row in reversed(rows)), _find_secret)
-    )
+    read_turn = host_named(name).dialect().transcript_reader()
+    turn = read_turn((json.dumps(row).encode() for row in reversed(rows)), "p", "", _find_secret)
     now.verdict("completion_check", turns.completion_input(turn, "Done."))
 
 
@@ -179,11 +178,13 @@ def _zot_replies(frame, now):
             }
             return [replies.transformed(frame, decisions)]
         case frames.Notification(session_id=session):
-            origin, open_turns = Origins().trace(frame, _find_secret), Turns()
-            open_turns.hear(frames.Notification("user_prompt_submit", session, text="Do it."), None)
-            open_turns.hear(frame, origin if frame.event == "tool_result" else None)
+            context, open_turns = _context("zot", now), Turns()
+            prompt = frames.Notification("user_prompt_submit", session, text="Do it.")
+            for each in (prompt, frame):
+                open_turns.hear(each, Origins().trace(each, context), context)
             open_turns.hear_reply(session, "Done.")
-            if end := open_turns.hear(frames.Notification("turn_end", session, stop="end"), None):
+            ending = frames.Notification("turn_end", session, stop="end")
+            if end := open_turns.hear(ending, None, context):
                 return open_turns.carry_out(end, _decide("zot", end, now))
     return []
 

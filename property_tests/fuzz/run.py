@@ -23,7 +23,7 @@ _SUBJECTS = {
     "bridge": r"shell.cli.commands.asking|core.capabilities.*"
     r"|core.(jsondata|plan|policy|questions|request|settings|shape_errors|shapes)",
     "masking": r"core.secrets.(?!sources).*",
-    "hosts": r"core.hosts.(?!.*install|judge_tool|tool_names|wiring|zot.slash).*",
+    "hosts": r"core.hosts.(?!.*(?:install|locations|daemon|trust|slash)|judge_tool|tool_names).*",
 }
 
 

@@ -1,11 +1,10 @@
-"""Runs an event's guards at once, each by the same path as `check`.
+"""Runs an event's guards at once, each by the same path as `check`, and runs `jev_judge`.
 
 There is a verdict from each in time, whatever happens, because a host that gets none runs the call.
 """
 
-import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Final
@@ -17,11 +16,13 @@ from core.catalog import CATALOG
 from core.guards.situation import Situation
 from core.guards.verdict import Verdict
 from core.history.record import record_of
+from core.hosts.judge_tool import JudgeResult, result_of
 from core.hosts.router import BROKEN, Check
 from core.reasons import Refusal
 from core.results.annotation import blank
 from core.settings import JevSettings
 from shell.api.check import judge
+from shell.api.run import run_call
 from shell.deadline import Cancellation, Deadline
 from shell.effects import Effects
 from shell.hosts.enabled import standing_intent
@@ -36,26 +37,7 @@ AT_ONCE: Final = 16
 _OVERDUE: Final = Refusal("timeout", "The guard itself did not finish.")
 # For a cancelled call to put what it sent in the history.
 _RECORDING_SECONDS: Final = 0.1
-
-
-class _Slot:
-    """Holds a check's one verdict: the guard's own if it comes in time, and otherwise none."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._verdict: Verdict | None = None
-        self._taken = False
-
-    def put(self, verdict: Verdict) -> bool:
-        """False when it is too late."""
-        with self._lock:
-            self._verdict = verdict
-            return not self._taken
-
-    def take(self) -> Verdict | None:
-        with self._lock:
-            self._taken = True
-            return self._verdict
+_Offer = Callable[[Verdict], Verdict | None]
 
 
 class Checker(Struct, frozen=True):
@@ -71,11 +53,14 @@ class Checker(Struct, frozen=True):
         if not checks:
             return []
         abandoned, workers = Cancellation(), Workers(AT_ONCE)
-        shared = self._deadline_for(checks, jev) if len(checks) > 1 else None
-        slots = [_Slot() for _ in checks]
+        longest = min(CATALOG[check.guard].longest_seconds for check in checks)
+        seconds = min(jev.timeout_seconds, longest)
+        shared = Deadline(seconds, self.effects.clock) if len(checks) > 1 else None
+        # By check. The first value set stands: the guard's verdict, or our None when time is up.
+        slots: dict[int, Verdict | None] = {}
         jobs = [
-            Job(partial(self._judge, check, slot, shared, abandoned))
-            for check, slot in zip(checks, slots, strict=True)
+            Job(partial(self._check, check, partial(slots.setdefault, at), shared, abandoned))
+            for at, check in enumerate(checks)
         ]
         why, under_way = BROKEN, jobs
         with self.closing.waking(abandoned.cancel), suppress(KeyboardInterrupt):
@@ -83,22 +68,27 @@ class Checker(Struct, frozen=True):
                 under_way = []
             elif not _finish_within(jobs, self.seconds):
                 why = _OVERDUE
-        verdicts = [slot.take() for slot in slots]
+        verdicts = [slots.setdefault(at, None) for at in range(len(checks))]
         abandoned.cancel()
         _finish_within(under_way, _RECORDING_SECONDS)
-        # A host that is shutting down is given no verdict, so there is none to record.
-        fall_back = _failure_policy if self.closing.cancelled else _recorded_failure_policy
         return [
-            verdict or fall_back(check.guard, jev, why)
+            verdict or self._fall_back(check.guard, jev, why)
             for verdict, check in zip(verdicts, checks, strict=True)
         ]
 
-    def _deadline_for(self, checks: Sequence[Check], jev: JevSettings) -> Deadline:
-        longest = (CATALOG[check.guard].longest_seconds for check in checks)
-        return Deadline(min(jev.timeout_seconds, *longest), self.effects.clock)
+    def _fall_back(self, guard: str, jev: JevSettings, why: Refusal) -> Verdict:
+        """The verdict for a guard that gave none, as for a failure that the content caused."""
+        from core.guards.decision import decide
 
-    def _judge(
-        self, check: Check, slot: _Slot, deadline: Deadline | None, abandoned: Cancellation
+        refused = blank(jev.model, guard, requested=True).refused(why)
+        verdict = decide(guard, jev, None, [refused], Situation(crowded=True))
+        # A host that is shutting down is given no verdict, so there is none to record.
+        if not self.closing.cancelled:
+            report(HISTORY, verdict)
+        return verdict
+
+    def _check(
+        self, check: Check, offer: _Offer, deadline: Deadline | None, abandoned: Cancellation
     ) -> None:
         """An exception stays in its job: a traceback could put the text in the host's log."""
         if abandoned.cancelled:
@@ -107,7 +97,7 @@ class Checker(Struct, frozen=True):
         intent = standing_intent(check.guard)
         call = Call(intent, self.config, seconds, None, self.effects, HISTORY, abandoned)
         verdict = judge(call, Deferred(check.make_input), check.situation)
-        if slot.put(verdict):
+        if offer(verdict):
             if verdict.is_recorded:
                 report(HISTORY, verdict)
         elif verdict.annotations and (call_id := verdict.annotations[0].call_id):
@@ -115,20 +105,13 @@ class Checker(Struct, frozen=True):
             HISTORY(replace(record_of(verdict, time.time()), decision=None), call_id)
 
 
+def run_judge_tool(arguments: object, config: Config, effects: Effects) -> JudgeResult:
+    """Blocks for at most the configured deadline, and never raises."""
+    call = Call(standing_intent("judge"), config, effects=effects, observer=HISTORY)
+    # As a function, so that an agent's text can never be taken for a path or any other source.
+    return result_of(run_call(call, lambda: arguments))
+
+
 def _finish_within(jobs: Sequence[Job[None]], seconds: float) -> bool:
     ends_at = time.monotonic() + seconds
     return all(job.wait(ends_at - time.monotonic()) for job in jobs)
-
-
-def _recorded_failure_policy(guard: str, jev: JevSettings, why: Refusal) -> Verdict:
-    verdict = _failure_policy(guard, jev, why)
-    report(HISTORY, verdict)
-    return verdict
-
-
-def _failure_policy(guard: str, jev: JevSettings, why: Refusal) -> Verdict:
-    """The verdict for a guard that gave none, as for a failure that the content caused."""
-    from core.guards.decision import decide
-
-    refused = blank(jev.model, guard, requested=True).refused(why)
-    return decide(guard, jev, None, [refused], Situation(crowded=True))

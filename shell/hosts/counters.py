@@ -4,7 +4,7 @@ import os
 import threading
 from contextlib import suppress
 from hashlib import sha256
-from typing import Final, Protocol
+from typing import Final
 
 from core.hosts.bounded import keep
 from core.hosts.router import Key
@@ -12,13 +12,6 @@ from shell.storage import locations
 from shell.storage.files import make_private_folder, open_private
 
 _MOST_KEYS: Final = 1024
-
-
-class TurnCounter(Protocol):
-    def count(self, key: Key, /) -> int: ...
-
-    def add(self, key: Key, /) -> bool:
-        """Count one more. False if that could not be kept."""
 
 
 def _digest(key: Key) -> str:
@@ -32,10 +25,10 @@ class MemoryCounter:
         self._counts: dict[str, int] = {}
         self._lock = threading.Lock()
 
-    def count(self, key: Key, /) -> int:
+    def count(self, key: Key) -> int:
         return self._counts.get(_digest(key), 0)
 
-    def add(self, key: Key, /) -> bool:
+    def add(self, key: Key) -> bool:
         name = _digest(key)
         with self._lock:
             keep(self._counts, name, self._counts.get(name, 0) + 1, _MOST_KEYS)
@@ -48,13 +41,14 @@ class StoredCounter:
     def __init__(self, name: str) -> None:
         self._folder = os.path.join(locations.state_folder(), f"{name}-v1")
 
-    def count(self, key: Key, /) -> int:
+    def count(self, key: Key) -> int:
         try:
             return os.path.getsize(os.path.join(self._folder, _digest(key)))
         except OSError:
             return 0
 
-    def add(self, key: Key, /) -> bool:
+    def add(self, key: Key) -> bool:
+        """Count one more. False if that could not be kept."""
         try:
             make_private_folder(self._folder)
             with open(os.path.join(self._folder, _digest(key)), "ab", opener=open_private) as file:

@@ -70,3 +70,7 @@ def load_enabled_guards(config: Config, capabilities: Iterable[str]) -> EnabledG
 
 def _is_on(grant: Result[Grant, Refusal]) -> bool:
     return recover(grant.map(lambda _: True), policy.was_requested)
+
+
+def offers_judge(config: Config) -> bool:
+    return "judge" in load_enabled_guards(config, ["judge"]).on

@@ -2,18 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, BinaryIO, Final
+from typing import BinaryIO, Final
 
 from returns.result import Failure, Result, Success
 
 from core import limits
-from core.hosts.events import Transcript
-from core.hosts.paths import FindSecret
-from core.hosts.wiring import EVENT_BYTES
+from core.hosts.calls import FindSecret
+from core.hosts.events import Transcript, Turn
 from core.reasons import Refusal
-
-if TYPE_CHECKING:
-    from core.hosts.turns import Turn
 
 TAIL_BYTES: Final = 32 * 1024 * limits.KIB
 _BLOCK_BYTES: Final = 256 * limits.KIB
@@ -22,8 +18,8 @@ _END_BYTES: Final = 64 * limits.KIB
 
 def read_line(stream: BinaryIO) -> bytes:
     """Of a line past the limit, both ends with a NUL between, which no JSON holds."""
-    line = stream.readline(EVENT_BYTES)
-    if len(line) < EVENT_BYTES or line.endswith(b"\n"):
+    line = stream.readline(limits.EVENT_BYTES)
+    if len(line) < limits.EVENT_BYTES or line.endswith(b"\n"):
         return line
     head, tail = line[:_END_BYTES], line[-_END_BYTES:]
     while not tail.endswith(b"\n") and (more := stream.readline(_END_BYTES)):
@@ -31,7 +27,7 @@ def read_line(stream: BinaryIO) -> bytes:
     return head + b"\0" + tail
 
 
-def read_transcript(transcript: Transcript, find_secret: FindSecret) -> "Result[Turn, Refusal]":
+def read_transcript(transcript: Transcript, find_secret: FindSecret) -> Result[Turn, Refusal]:
     """From its end, so that the cost is the turn's and not the session's."""
     # Opening a FIFO would block.
     if not os.path.isfile(transcript.path):

@@ -2,26 +2,24 @@
 
 import os
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from core.catalog import GUARDS
-from core.hosts import router, wiring
-from core.hosts.decisions import Decision, missing_keys
+from core.hosts import router
+from core.hosts.decisions import Decision, cannot_judge
 from core.hosts.events import Event, ReplyBatch, SessionStart
 from core.hosts.host import Host
 from core.hosts.router import Context
+from core.limits import ANSWER_SECONDS
 from shell.effects import Effects
 from shell.hosts.checker import Checker
-from shell.hosts.counters import MemoryCounter, StoredCounter, TurnCounter
+from shell.hosts.counters import MemoryCounter, StoredCounter
 from shell.hosts.enabled import EnabledGuards
 from shell.hosts.reading import read_transcript
+from shell.hosts.streams import Stream
 from shell.pipeline.observing import HISTORY, report
 from shell.settings.config_file import Config
-
-if TYPE_CHECKING:
-    from shell.hosts.streams import Stream
 
 
 class Responder:
@@ -34,12 +32,12 @@ class Responder:
         effects: Effects,
         *,
         resident: bool,
-        seconds: float = wiring.ANSWER_SECONDS,
+        seconds: float = ANSWER_SECONDS,
     ) -> None:
         self.host, self.checker = host, Checker(config, effects, seconds)
         self._project = host.project(os.environ, _starting_folder())
-        self._counter: TurnCounter = MemoryCounter() if resident else StoredCounter("repeats")
-        self._stream: Stream | None = _stream(resident=True) if resident else None
+        self._counter = MemoryCounter() if resident else StoredCounter("repeats")
+        self._stream = Stream(resident=resident)
 
     def decide(self, event: Event, enabled: EnabledGuards) -> Decision:
         # A host runs the call when a hook crashes. And the exception may quote the event.
@@ -85,24 +83,17 @@ class Responder:
             case SessionStart() if enabled.on:
                 read_key = self.checker.effects.credentials
                 keys = {name: grant.bind(read_key) for name, grant in enabled.on.items()}
-                decision = missing_keys(keys)
+                decision = cannot_judge(keys)
             case _:
                 decision = self.route(event, context)
         return replace(decision, warning=f"{decision.warning}\n{HISTORY.take_notice()}".strip())
 
     def _follow(self, batch: ReplyBatch, context: Context) -> Decision:
-        stream = self._stream or _stream(resident=False)
-        shown = stream.mask(batch) if context.enforces("reply") else batch.text
-        whole = stream.add(batch, shown)
+        shown = self._stream.mask(batch) if context.enforces("reply") else batch.text
+        whole = self._stream.add(batch, shown)
         if batch.final and not whole:
             self._counter.add(router.unreviewed(batch))
         return router.on_screen(self.route(whole, context) if whole else Decision(), shown, context)
-
-
-def _stream(*, resident: bool) -> "Stream":
-    from shell.hosts.streams import Stream
-
-    return Stream(resident=resident)
 
 
 def _starting_folder() -> str:

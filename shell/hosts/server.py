@@ -21,9 +21,9 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 from returns.result import Result, Success
 
-from core import __version__
+from core import __version__, limits
 from core.catalog import STANDING
-from core.hosts import asking, host_named, judge_tool, mcp_calls, wiring
+from core.hosts import asking, host_named, judge_tool, mcp_calls
 from core.hosts.decisions import Decision
 from core.hosts.dialect import Dialect, from_fields, reply_to
 from core.hosts.events import BeforeTool
@@ -32,8 +32,9 @@ from core.parsing.jsondata import Json
 from core.reasons import Refusal
 from shell.api.run_async import on_worker
 from shell.effects import Effects
-from shell.hosts import judging, standby, stdio
-from shell.hosts.enabled import load_enabled_guards
+from shell.hosts import standby, stdio
+from shell.hosts.checker import run_judge_tool
+from shell.hosts.enabled import load_enabled_guards, offers_judge
 from shell.hosts.responder import Responder
 from shell.settings.config_file import Config
 from shell.threads import Workers
@@ -92,7 +93,7 @@ class Tools:
         host_name: str | None,
         config: Config,
         effects: Effects,
-        ask_seconds: float = wiring.ASK_SECONDS,
+        ask_seconds: float = limits.ASK_SECONDS,
         queue_seconds: float = _QUEUE_SECONDS,
     ) -> None:
         self._config, self._effects, self._ask_seconds = config, effects, ask_seconds
@@ -121,7 +122,7 @@ class Tools:
         self._judges.join()
 
     async def _list(self, _: ServerRequestContext[Any], __: object) -> types.ListToolsResult:
-        self._listed = judging.is_offered(self._config)
+        self._listed = offers_judge(self._config)
         return types.ListToolsResult(tools=[_JUDGE] if self._listed else [])
 
     async def _call(
@@ -134,7 +135,7 @@ class Tools:
             raise MCPError(code=types.INVALID_PARAMS, message="There is no tool of that name.")
         if mcp_calls.UNREAD in arguments:
             return _result(mcp_calls.FAULT.detail, is_error=True)
-        judge = partial(judging.judge, arguments, self._config, self._effects)
+        judge = partial(run_judge_tool, arguments, self._config, self._effects)
         judged = await self._on(self._judges, judge)
         result = judged.map(lambda each: _result(each.text, is_error=each.is_error))
         return result.value_or(_result(_BUSY, is_error=True))

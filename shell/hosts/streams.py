@@ -11,8 +11,7 @@ from typing import Final, TypeVar
 
 from core.hosts.bounded import keep
 from core.hosts.events import AgentReply, ReplyBatch
-from core.secrets import mask_batch, redact
-from shell.hosts.counters import MemoryCounter, StoredCounter, TurnCounter
+from shell.hosts.counters import MemoryCounter, StoredCounter
 
 T = TypeVar("T")
 
@@ -33,17 +32,46 @@ class Stream:
 
     def __init__(self, *, resident: bool) -> None:
         self._resident = resident
-        self._counter: TurnCounter = MemoryCounter() if resident else StoredCounter("batches")
+        self._counter = MemoryCounter() if resident else StoredCounter("batches")
         # By reply and index: each batch as it was written, and as it was shown.
         self._batches: dict[str, dict[int, tuple[str, str]]] = {}
         self._lock = threading.Lock()
 
     def mask(self, batch: ReplyBatch) -> str:
-        alone, before = _mask_alone(batch, self._counter), self._shown_before(batch)
+        from core.secrets import redact
+
+        alone, before = self._mask_alone(batch), self._shown_before(batch)
         if not before:
             return alone
         joined = redact(before + alone).value
         return joined.removeprefix(before) if joined.startswith(before) else alone
+
+    def _mask_alone(self, batch: ReplyBatch) -> str:
+        from core.secrets import mask_batch
+
+        outside, opens = mask_batch(batch.text, in_key_block=False)
+        inside, stays_open = (
+            mask_batch(batch.text, in_key_block=True) if batch.index else (outside, opens)
+        )
+        if not batch.final:
+            effect = _EFFECTS.get((opens, stays_open), _NO_EFFECT)
+            self._counter.add((batch.reply_id, str(batch.index), effect))
+        if inside.value != outside.value and self._starts_in_key_block(batch):
+            return inside.value
+        return outside.value
+
+    def _starts_in_key_block(self, batch: ReplyBatch) -> bool:
+        def effect_of(index: int) -> str | None:
+            key, effects = (batch.reply_id, str(index)), (_NO_EFFECT, *_EFFECTS.values())
+            return next((each for each in effects if self._counter.count((*key, each))), None)
+
+        until = time.monotonic() + _WAIT_SECONDS
+        for index in reversed(range(batch.index)):
+            effect = _wait_for(partial(effect_of, index), until)
+            if effect != _NO_EFFECT:
+                # A batch that never came may have opened one.
+                return effect != "closes"
+        return False
 
     def _shown_before(self, batch: ReplyBatch) -> str:
         """The end of the batches just before this one. Waiting for them would slow the screen."""
@@ -70,36 +98,6 @@ class Stream:
             written, displayed = zip(*(texts[index] for index in sorted(texts)), strict=True)
         shown_as = "".join(displayed) if len(written) > batch.index else None
         return AgentReply(cwd=batch.cwd, text="".join(written), is_shown=True, shown_as=shown_as)
-
-
-def _mask_alone(batch: ReplyBatch, counter: TurnCounter) -> str:
-    outside, opens = mask_batch(batch.text, in_key_block=False)
-    inside, stays_open = (
-        mask_batch(batch.text, in_key_block=True) if batch.index else (outside, opens)
-    )
-    if not batch.final:
-        counter.add(_key(batch, batch.index, _EFFECTS.get((opens, stays_open), _NO_EFFECT)))
-    if inside.value != outside.value and _starts_in_key_block(batch, counter):
-        return inside.value
-    return outside.value
-
-
-def _key(batch: ReplyBatch, index: int, effect: str) -> tuple[str, ...]:
-    return batch.reply_id, str(index), effect
-
-
-def _starts_in_key_block(batch: ReplyBatch, counter: TurnCounter) -> bool:
-    def effect_of(index: int) -> str | None:
-        effects = (_NO_EFFECT, *_EFFECTS.values())
-        return next((each for each in effects if counter.count(_key(batch, index, each))), None)
-
-    until = time.monotonic() + _WAIT_SECONDS
-    for index in reversed(range(batch.index)):
-        effect = _wait_for(partial(effect_of, index), until)
-        if effect != _NO_EFFECT:
-            # A batch that never came may have opened one.
-            return effect != "closes"
-    return False
 
 
 def _wait_for(find: Callable[[], T], until: float) -> T:

@@ -7,9 +7,8 @@ from returns.result import Success
 
 from core.hosts import HOSTS
 from core.hosts.calls import Command, Other, Write
-from core.hosts.events import AfterTool, BeforeTool, Event, SessionStart, TurnEnd
+from core.hosts.events import AfterTool, BeforeTool, Event, SessionStart, Turn, TurnEnd
 from core.hosts.host import Ability, Host
-from core.hosts.turns import Turn
 from core.install.edits import HostFile
 from core.install.hooks import Hook, HookList
 from core.install.installer import Installer

@@ -1,21 +1,25 @@
 """Claude Code's hooks. It ignores a replacement that lacks the shape of the tool's own output."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from returns.result import Failure, Result, Success
 
-from core.hosts.calls import Command, Edit, Other, Replacement, ToolCall, Write
+from core.hosts.calls import (
+    Command,
+    Edit,
+    Other,
+    Replacement,
+    ToolCall,
+    Write,
+    plain_path,
+)
 from core.hosts.claude_code import HOST
 from core.hosts.common_hooks import CommonHooks, Payload, specific
 from core.hosts.dialect import Reply
+from core.hosts.host import lazy
 from core.hosts.outputs import decoded, text_of
-from core.hosts.paths import FindSecret, plain_path
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
-
-if TYPE_CHECKING:
-    from core.hosts.turns import Turn
 
 _MISSHAPEN: Final = Refusal("invalid_input", "The tool's arguments are not those of Claude Code's.")
 
@@ -90,14 +94,11 @@ def _in_place_of(sent: Payload, notice: str) -> Json:
     return None
 
 
-def _read_turn(sent: Payload, newest_first: Iterable[bytes], find_secret: FindSecret) -> "Turn":
-    from core.hosts.claude_code.transcript import read_turn
-
-    prompt_id = "" if sent.agent_transcript_path else sent.prompt_id
-    return read_turn(newest_first, prompt_id, sent.cwd, find_secret)
-
-
-# It takes an `ask` about a skill's command for a denial.
 DIALECT = CommonHooks(
-    asks_on=("PreToolUse",), calls=_calls, output=_output, withhold=_withhold, read_turn=_read_turn
+    # It takes an `ask` about a skill's command for a denial.
+    asks_on=("PreToolUse",),
+    calls=_calls,
+    output=_output,
+    withhold=_withhold,
+    transcript_reader=lazy("core.hosts.claude_code.transcript", "read_turn"),
 )

@@ -6,12 +6,12 @@ from typing import Final
 
 from core.hosts.claude_code.locations import settings_file, state_files
 from core.hosts.claude_code.standby import UNLESS_SERVED
-from core.hosts.wiring import ASKING_HOOK_SECONDS
 from core.install.edits import HostFile, Lock
 from core.install.hooks import Hook, HookList
 from core.install.installer import Fault, HostConfig, Installer, mcp_server
 from core.install.locations import Environment
 from core.install.sections import InstallOptions, JsonEntry, Table
+from core.limits import ASKING_HOOK_SECONDS
 
 _SERVER = mcp_server("claude-code", lambda name: f"mcp__{name}__jev_judge")
 # Claude Code gives up on a lock that is 10 seconds old.

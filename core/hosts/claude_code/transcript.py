@@ -5,9 +5,10 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from core.hosts.calls import FindSecret, path_in
+from core.hosts.events import ToolRun, Turn
 from core.hosts.outputs import text_of
-from core.hosts.paths import FindSecret, path_in
-from core.hosts.turns import ToolRun, Turn, rows
+from core.hosts.turns import rows
 
 
 class _Block(Struct, frozen=True):

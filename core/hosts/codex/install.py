@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from core.hosts.codex import daemon, locations, trust
 from core.hosts.codex.locations import in_home
-from core.hosts.wiring import ASKING_HOOK_SECONDS
 from core.install.edits import FileEdit, HostFile
 from core.install.hooks import Hook, HookList
 from core.install.installer import Fault, HostConfig, Installer, mcp_server
 from core.install.locations import Environment
 from core.install.sections import InstallOptions, Table, TomlEntry, list_at, table_at
+from core.limits import ASKING_HOOK_SECONDS
 
 _SERVER = mcp_server("codex", lambda name: f"mcp__{name.replace('-', '_')}__jev_judge")
 # Codex never retries a server that starts too slowly, so the whole session would go unguarded.

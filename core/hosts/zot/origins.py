@@ -10,10 +10,10 @@ from typing import Final
 from msgspec import Struct
 
 from core.hosts.bounded import keep
-from core.hosts.paths import FindSecret, path_in
+from core.hosts.calls import path_in
+from core.hosts.router import Context
 from core.hosts.zot import HOST
-from core.hosts.zot.frames import Notification
-from core.hosts.zot.intercepts import fields_of
+from core.hosts.zot.frames import Notification, fields_of
 from core.parsing import jsondata
 from core.reasons import is_successful
 
@@ -53,15 +53,18 @@ class Origins:
         # What a script may have kept with `store`, for a later one to `load`.
         self._stored = _Sources()
 
-    def trace(self, result: Notification, find_secret: FindSecret) -> Origin:
+    def trace(self, result: Notification, context: Context) -> Origin | None:
+        """None unless it is a tool's result, and a guard is on that may send it."""
+        if result.event != "tool_result" or not context.guards_on("tool_output", "turn_end"):
+            return None
         inner = self._running.pop((result.session_id, result.tool_id), _Sources())
         if _uses("load", result):
             inner |= self._stored
         tool, arguments = HOST.tool(result.tool_name), jsondata.snapshot(result.tool_args)
         # Where two names clash, either value may be the one that zot used.
         fields = arguments.map(lambda given: fields_of(given) or given).value_or(None)
-        path = path_in(fields, result.cwd, find_secret)
-        secret = find_secret([path]) if path else None
+        path = path_in(fields, result.cwd, context.find_secret)
+        secret = context.find_secret([path]) if path else None
         sources = inner | _Sources(frozenset({tool}), secret, is_successful(arguments))
         if result.executed:
             self._pass_on(result, sources)

@@ -9,8 +9,7 @@ from msgspec import UNSET
 
 from core.hosts import judge_tool
 from core.hosts.calls import Command, Edit, Write
-from core.hosts.zot.frames import Intercept, PanelKey
-from core.hosts.zot.intercepts import call_in
+from core.hosts.zot.frames import Intercept, call_in
 from core.hosts.zot.replies import Outgoing
 from core.panel import view
 from core.panel.state import Lift, Panel, Question, Span
@@ -62,10 +61,6 @@ def _texts_of(call: Intercept) -> list[str]:
     # Before JSON's escapes can hide a secret.
     masked = snapshot(call.tool_args).map(lambda each: mask_fields(each, Masker(certain_only=True)))
     return [json.dumps(masked.value_or(call.tool_args), indent=1, ensure_ascii=False)]
-
-
-def key_of(frame: PanelKey) -> str:
-    return frame.text if frame.key == "rune" else frame.key
 
 
 def opening(command_id: str, panel: Panel) -> Outgoing:

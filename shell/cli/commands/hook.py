@@ -11,7 +11,7 @@ from typing import Final
 
 from core.catalog import GUARDS
 from core.hosts import FAILED, HOSTS, host_named, hosts_with_hooks
-from core.hosts.wiring import EVENT_BYTES
+from core.limits import EVENT_BYTES
 from shell.effects import Effects
 from shell.hosts import codex_daemon, standby
 from shell.hosts.enabled import load_enabled_guards

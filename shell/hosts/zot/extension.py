@@ -17,32 +17,23 @@ from typing import BinaryIO, Final
 from msgspec.structs import replace
 
 from core.catalog import GUARDS, STANDING
-from core.hosts.events import SessionStart
+from core.hosts.events import SessionStart, TurnEnd
 from core.hosts.router import Context
-from core.hosts.zot import HOST, replies
-from core.hosts.zot.frames import (
-    HelloAck,
-    Incoming,
-    Intercept,
-    JudgeCall,
-    Notification,
-    Shutdown,
-    Transform,
-    read_frame,
-)
-from core.hosts.zot.intercepts import event_in
-from core.hosts.zot.replies import Outgoing
+from core.hosts.zot import HOST, frames, replies
+from core.hosts.zot.origins import Origins
+from core.hosts.zot.replies import ANSWER_SECONDS, Outgoing
+from core.hosts.zot.turns import Screening, Turns
 from core.install.names import SERVER_NAME, is_server_name
 from core.reasons import is_successful
 from shell.effects import Effects
-from shell.hosts import judging
-from shell.hosts.enabled import EnabledGuards, load_enabled_guards
+from shell.hosts.checker import AT_ONCE, run_judge_tool
+from shell.hosts.enabled import EnabledGuards, load_enabled_guards, offers_judge
 from shell.hosts.reading import read_line
 from shell.hosts.responder import Responder
 from shell.hosts.zot.slash import Refusals, Slash
-from shell.hosts.zot.watching import Watcher
 from shell.panel.commands import PanelCommands
 from shell.pipeline.observing import HISTORY
+from shell.threads import in_parallel
 
 # zot waits 2 s for the acknowledgement.
 _SHUTDOWN_SECONDS: Final = 1.0
@@ -56,11 +47,7 @@ _FOR_JUDGING = (
 
 class Extension:
     def __init__(
-        self,
-        config: str,
-        effects: Effects,
-        output: BinaryIO,
-        seconds: float = replies.ANSWER_SECONDS,
+        self, config: str, effects: Effects, output: BinaryIO, seconds: float = ANSWER_SECONDS
     ) -> None:
         self._config, self._effects = config, effects
         self._responder = Responder(HOST, config, effects, resident=True, seconds=seconds)
@@ -69,20 +56,21 @@ class Extension:
         self._threads: list[threading.Thread] = []
         self._for_user: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._at_start = load_enabled_guards(config, STANDING)
-        self._hello = HelloAck()
+        self._hello = frames.HelloAck()
         self._turn = 0
         self._refusals = Refusals()
-        self._watcher = Watcher(self._responder, self._send)
+        self._origins, self._turns, self._screening = Origins(), Turns(), Screening()
+        self._remembering = threading.Lock()
         commands = PanelCommands(config, effects)
         self._slash = Slash(commands, self._refusals, self._send, self._shortfalls, self._has_judge)
 
-    def serve(self, frames: BinaryIO) -> None:
+    def serve(self, incoming: BinaryIO) -> None:
         _import_ahead(self._at_start)
         context = self._responder.context(self._at_start)
         self._send(replies.greeting(_own_name(), context, judge="judge" in self._at_start.on))
         self._start(self._serve_user)
-        for frame in map(read_frame, iter(partial(read_line, frames), b"")):
-            if isinstance(frame, Shutdown):
+        for frame in map(frames.read_frame, iter(partial(read_line, incoming), b"")):
+            if isinstance(frame, frames.Shutdown):
                 self._responder.checker.closing.cancel()
                 self._finish(_SHUTDOWN_SECONDS, {"type": "shutdown_ack"})
                 return
@@ -90,13 +78,14 @@ class Extension:
                 self._survive(partial(self._dispatch, frame))
         self._finish(self._responder.checker.seconds)
 
-    def _dispatch(self, frame: Incoming) -> None:
+    def _dispatch(self, frame: frames.Incoming) -> None:
         match frame:
-            case HelloAck():
+            case frames.HelloAck():
                 self._hello = frame
-            case Intercept():
+            case frames.Intercept():
                 if frame.event == "assistant_message":
-                    self._watcher.hear_reply(frame.session_id, frame.text)
+                    with self._remembering:
+                        self._turns.hear_reply(frame.session_id, frame.text)
                 call = replace(frame, cwd=frame.cwd or self._hello.cwd)
                 intercept = partial(self._intercept, call, self._turn)
                 try:
@@ -104,40 +93,64 @@ class Extension:
                 except RuntimeError:
                     # With no thread to spare, the guards fail at once, and the call is answered.
                     intercept()
-            case Notification(event="session_start"):
+            case frames.Notification(event="session_start"):
                 self._refusals.forget()
                 self._start(self._warn_at_start)
-            case Notification(event="turn_start"):
+            case frames.Notification(event="turn_start"):
                 # A later step is another model response within the user's turn.
                 self._turn += frame.step == 1
-            case Notification():
-                heard, context = replace(frame, cwd=frame.cwd or self._hello.cwd), self._context()
-                if end := self._watcher.hear(heard, context):
-                    self._start(partial(self._watcher.end_turn, end, context))
-            case Transform():
-                self._start(lambda: self._watcher.transform(frame, self._context()))
-            case JudgeCall():
+            case frames.Notification():
+                self._hear(replace(frame, cwd=frame.cwd or self._hello.cwd), self._context())
+            case frames.Transform():
+                self._start(partial(self._transform, frame))
+            case frames.JudgeCall():
                 self._start(partial(self._judge, frame))
-            case _ if not isinstance(frame, Shutdown):
+            case _ if not isinstance(frame, frames.Shutdown):
                 self._for_user.put(partial(self._slash.handle, frame))
 
     def _context(self) -> Context:
         return self._responder.context(load_enabled_guards(self._config, GUARDS))
 
-    def _intercept(self, call: Intercept, turn: int) -> None:
+    def _intercept(self, call: frames.Intercept, turn: int) -> None:
         enabled = load_enabled_guards(self._config, GUARDS)
-        decision = self._responder.decide(event_in(call, turn), enabled)
+        decision = self._responder.decide(frames.event_in(call, turn), enabled)
         lifted = self._refusals.spend_or_wait(call, asks=decision.action == "ask")
         self._send(replies.answer(call, decision, lifted=lifted))
         if decision.verdicts:
             self._for_user.put(self._slash.refresh)
 
-    def _judge(self, call: JudgeCall) -> None:
-        result = judging.judge(call.args, self._config, self._effects)
+    def _hear(self, heard: frames.Notification, context: Context) -> None:
+        origin = self._origins.trace(heard, context)
+        with self._remembering:
+            self._screening.hear(heard.texts, origin, context)
+            end = self._turns.hear(heard, origin, context)
+        if end:
+            self._start(partial(self._end_turn, end, context))
+
+    def _end_turn(self, end: TurnEnd, context: Context) -> None:
+        decision = self._responder.route(end, context)
+        with self._remembering:
+            continuation = self._turns.carry_out(end, decision)
+        self._send([*replies.notes_for(decision), *continuation])
+
+    def _transform(self, request: frames.Transform) -> None:
+        context = self._context()
+        with self._remembering:
+            known, due = self._screening.recall(request.outputs.values(), context)
+            warning = self._screening.take_warning(context)
+        route = partial(self._responder.route, context=context)
+        fresh = dict(zip(due, in_parallel(route, [*due.values()], AT_ONCE), strict=True))
+        with self._remembering:
+            self._screening.remember(fresh, context)
+        notes = replies.notes_for(warning, *fresh.values())
+        self._send([*notes, replies.transformed(request, known | fresh)])
+
+    def _judge(self, call: frames.JudgeCall) -> None:
+        result = run_judge_tool(call.args, self._config, self._effects)
         self._send([replies.tool_result(call.id, result)])
 
     def _has_judge(self) -> bool:
-        return "judge" in self._at_start.on and judging.is_offered(self._config)
+        return "judge" in self._at_start.on and offers_judge(self._config)
 
     def _warn_at_start(self) -> None:
         enabled = load_enabled_guards(self._config, STANDING)
@@ -164,14 +177,13 @@ class Extension:
             task()
         except Exception as error:
             # Its message could quote what was being judged.
-            self._send(
-                [replies.note(f"Jev guard: an event failed ({type(error).__name__}).", "error")]
-            )
+            message = f"Jev guard: an event failed ({type(error).__name__})."
+            self._send([replies.note(message, "error")])
 
-    def _send(self, frames: Sequence[Outgoing]) -> None:
+    def _send(self, outgoing: Sequence[Outgoing]) -> None:
         if notice := HISTORY.take_notice():
-            frames = [replies.note(notice), *frames]
-        data = b"".join(map(replies.encode, frames))
+            outgoing = [replies.note(notice), *outgoing]
+        data = b"".join(map(replies.encode, outgoing))
         # When zot has gone, the end of its frames follows.
         with self._writing, suppress(OSError):
             if data and self._output is not None:

@@ -139,7 +139,7 @@ class Slash:
         return slash.opening(command_id, panel)
 
     def _press(self, panel: Panel, frame: PanelKey) -> None:
-        panel, command = model.press(panel, slash.key_of(frame))
+        panel, command = model.press(panel, frame.text if frame.key == "rune" else frame.key)
         note = panel.note
         if isinstance(command, Lift):
             self._refusals.lift(command.fingerprint)

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from core.catalog import GUARDS
-from core.hosts.wiring import EVENT_BYTES
+from core.limits import EVENT_BYTES
 from shell.effects import Effects
 from shell.testing import Spies
 from tests.support.cli import EXECUTABLE, cli, process
@@ -137,3 +137,14 @@ def test_an_event_over_the_limit_is_read_to_its_end_and_asks():
         child.stdin.write(event)
         child.stdin.close()
         assert decision(json.load(child.stdout)) == "ask"
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/self/cmdline"), reason="it fakes a parent process")
+def test_under_codexs_daemon_the_remedy_is_the_daemons_own():
+    configure("tool_guard")
+    # The shell stays as our parent, with the daemon's arguments.
+    daemon = ["sh", "-c", '"$0" hook codex; true', EXECUTABLE, "app-server", "--listen", "unix://"]
+    for event in (captured(CODEX, "tools-00"), shell_call(CODEX)):
+        ran = subprocess.run(daemon, input=json.dumps(event), capture_output=True, text=True)
+        assert "codex app-server daemon stop" in ran.stdout
+        assert "anvil-jev enable" not in ran.stdout

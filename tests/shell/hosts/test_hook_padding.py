@@ -8,7 +8,7 @@ import pytest
 
 from core.catalog import GUARDS
 from core.hosts import host_named, router
-from core.hosts.wiring import EVENT_BYTES
+from core.limits import EVENT_BYTES
 from shell.hosts.enabled import load_enabled_guards
 from shell.hosts.reading import read_line
 from shell.hosts.responder import Responder

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from core import limits
 from core.catalog import GUARDS
-from core.hosts import abilities_of, wiring
+from core.hosts import abilities_of
 from tests.support.cli import ROOT
 from tests.support.hook_tables import HOOKS
 from tests.support.hooking import CAPTURED, HOSTS, all_captured, dialect_of, event_of, templated
@@ -44,7 +45,7 @@ def test_arguments_captured_on_the_wire_are_read(host):
 def test_only_the_hook_before_a_tool_may_fail_closed_and_an_ask_ends_before_it():
     closing = [hook for hooks in HOOKS.values() for hook in hooks if hook.may_fail_closed]
     assert [hook.event for hook in closing] == ["PreToolUse", "PreSkillShellCommand", "PreToolUse"]
-    assert all(hook.timeout - wiring.ASK_SECONDS >= 20 for hook in closing[1:])
+    assert all(hook.timeout - limits.ASK_SECONDS >= 20 for hook in closing[1:])
 
 
 def test_the_manual_holds_the_table_of_abilities():

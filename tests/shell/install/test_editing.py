@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from core.hosts import wiring
+from core import limits
 from tests.support.cli import cli
 from tests.support.hook_tables import HOOKS
 from tests.support.host_homes import (
@@ -117,7 +117,7 @@ def test_what_each_host_is_told_to_run(home):
         "codex",
         *options,
     ]
-    assert codex["tool_timeout_sec"] > wiring.ASK_SECONDS
+    assert codex["tool_timeout_sec"] > limits.ASK_SECONDS
     assert codex["startup_timeout_sec"] == 60
     assert set(codex["env_vars"]) >= {
         "TYPESAFE_API_KEY",
