@@ -1,6 +1,7 @@
 """What `tool_guard` asks about whatever Jev says. Best effort: a guard is not a sandbox."""
 
 import re
+from collections.abc import Iterable
 
 from core.guards.paths import PathContext, is_within
 from core.guards.verdict import Finding
@@ -19,7 +20,9 @@ UNWATCHED_INPUT = Finding(
 )
 
 # Patterns are compiled on first use, and matched against lower case with quotes removed.
-_OUR_FOLDERS = r"(?:\.config|\.cache|\.local/state|/etc|xdg_[a-z]{4,6}_home\}?)/anvil-jev\b"
+_OUR_FOLDER = r"(?:\.config|\.cache|\.local/state|/etc|xdg_[a-z]{4,6}_home\}?)NAME\b"
+# Removing, moving or entering a host's folder whole reaches the controls in it.
+_WHOLE_FOLDER = r"(?<![\w.-])NAME(?:/\*?)?(?![^\s;&|)])"
 _CONTROL_COMMAND = (
     r"anvil[-_ ]jev(?:_launcher|\.exe)?\s[^;&|\n]{0,300}?"
     r"(?<![\w./-])(?:disable|enable|set|install|uninstall|cache|panel)(?![\w./-])"
@@ -39,20 +42,17 @@ _ONLY_READS = r"\s*(?:cat|ls|head|tail|grep|stat|wc|diff|jq)\s[^;&|<>`(\n]*\Z"
 
 
 def path_is_control(path: str, around: PathContext) -> bool:
-    controls = [control.lower() for control in around.controls]
+    absolute, relative = _controls(around)
     return any(
-        _has_control_path(name.replace("\\", "/"), controls)
-        or any(
-            is_within(name, it) or (it[-1] == "*" and name.startswith(it[:-1])) for it in controls
-        )
+        _has_control(name.replace("\\", "/"), relative)
+        or any(is_within(name, it) or (it[-1] == "*" and it[:-1] in name) for it in absolute)
         for name in map(str.lower, around.names_of(path))
     )
 
 
 def command_changes_controls(command: str, cwd: str, around: PathContext) -> bool:
-    stands_in_them = path_is_control(cwd, around) or any(
-        name.endswith(f"/{folder}") for name in around.names_of(cwd) for folder in _folders(around)
-    )
+    folders = {name.rpartition("/")[2] for name in around.names_of(cwd)}
+    stands_in_them = path_is_control(cwd, around) or bool(folders & _host_folders(around))
     return (stands_in_them or names_controls(command, around)) and not re.match(
         _ONLY_READS, command
     )
@@ -63,35 +63,35 @@ def names_controls(text: str, around: PathContext) -> bool:
     plain = text.lower().replace('"', "").replace("'", "")
     # A backslash is an escape to one shell and a separator to another.
     spellings = {plain.replace("\\\n", "").replace("\\", ""), plain.replace("\\", "/")}
-    controls, home = [control.lower() for control in around.controls], f"{around.home.lower()}/"
-    named = (*(it.removeprefix(home) for it in controls if _is_absolute(it)), *around.off_switches)
+    (absolute, relative), home = _controls(around), f"{around.home.lower()}/"
+    named = [it.removeprefix(home).removesuffix("*") for it in (*absolute, *around.off_switches)]
     return any(
-        any(each.removesuffix("*") in spelling for each in named)
-        or _has_control_path(spelling, controls)
+        any(each in spelling for each in named)
+        or _has_control(spelling, relative)
+        or _has(spelling, _host_folders(around), _WHOLE_FOLDER)
         or ("jev" in spelling and re.search(_CONTROL_COMMAND, spelling))
-        or any(
-            folder in spelling
-            and re.search(rf"(?<![\w.-]){re.escape(folder)}(?:/\*?)?(?![^\s;&|)])", spelling)
-            for folder in _folders(around)
-        )
         for spelling in spellings
     )
 
 
-def _has_control_path(text: str, controls: list[str]) -> bool:
-    relative = (each.removesuffix("*") for each in controls if not _is_absolute(each))
-    return bool("jev" in text and re.search(_OUR_FOLDERS, text)) or any(
-        each in text and re.search(rf"(?<![\w.]){re.escape(each)}", text) for each in relative
-    )
+def _controls(around: PathContext) -> tuple[list[str], list[str]]:
+    """The absolute ones, and the relative ones."""
+    every = [control.lower() for control in around.controls]
+    absolute = [each for each in every if each[0] == "/" or each[1:2] == ":"]
+    return absolute, [each.removesuffix("*") for each in every if each not in absolute]
 
 
-def _folders(around: PathContext) -> set[str]:
-    """The hosts' own. Removing, moving or entering one whole reaches the controls in it."""
+def _host_folders(around: PathContext) -> set[str]:
     return {each.partition("/")[0] for each in around.controls if each[0] == "." and "/" in each}
 
 
-def _is_absolute(path: str) -> bool:
-    return path.startswith("/") or path[1:2] == ":"
+def _has_control(text: str, relative: list[str]) -> bool:
+    return _has(text, ["/anvil-jev"], _OUR_FOLDER) or _has(text, relative, r"(?<![\w.])NAME")
+
+
+def _has(text: str, names: Iterable[str], pattern: str) -> bool:
+    present = (re.escape(name) for name in names if name in text)
+    return any(re.search(pattern.replace("NAME", name), text) for name in present)
 
 
 def mask_may_hide_code(command: str, masked: str) -> bool:

@@ -1,8 +1,7 @@
 """Gathers what a guard needs to know about this machine. It resolves names, and opens nothing."""
 
 import os
-from collections.abc import Callable, Iterable
-from functools import cache, partial
+from collections.abc import Iterable
 from itertools import chain
 
 from core.guards.paths import PathContext, paths_in
@@ -28,8 +27,7 @@ def survey(value: Json, settings: Settings, situation: Situation) -> PathContext
     ours = (*private, locations.cache_folder(), locations.state_folder(), user_file())
     env = current_environment()
     hosts = [host.locator()(env) for host in all_hosts().values()]
-    # Few folders hold all of these files, and finding each one's real path is the slow part.
-    with_links = partial(_with_links, real_folder=cache(os.path.realpath))
+    known: dict[str, tuple[str, ...]] = {}
     return PathContext(
         model=settings.jev.model,
         home=_real("~"),
@@ -39,26 +37,27 @@ def survey(value: Json, settings: Settings, situation: Situation) -> PathContext
             for path in set(paths_in(value))
             if (names := _names(path, "" if path == cwd else cwd))
         },
-        private_files=with_links(chain(private, *(host.credentials for host in hosts))),
-        controls=with_links(chain(ours, *(host.controls for host in hosts))),
+        private_files=_with_links(chain(private, *(host.credentials for host in hosts)), known),
+        controls=_with_links(chain(ours, *(host.controls for host in hosts)), known),
         off_switches=tuple(chain(*(host.off_switches for host in hosts))),
         unwatched_input=situation.unwatched_input,
     )
 
 
-def _with_links(paths: Iterable[str], real_folder: Callable[[str], str]) -> tuple[str, ...]:
-    """Each path, and every other name that an absolute one goes by."""
-    names = []
-    for path in paths:
-        names.append(path)
-        if os.path.isabs(path):
-            folder, name = os.path.split(path)
-            names += (
-                names_of(path)
-                if os.path.islink(path)
-                else [os.path.join(real_folder(folder), name)]
-            )
-    return tuple(dict.fromkeys(map(_with_slashes, names)))
+def _with_links(paths: Iterable[str], known: dict[str, tuple[str, ...]]) -> tuple[str, ...]:
+    """Every name that each goes by. They share folders, so what is `known` is not asked again."""
+
+    def linked(path: str) -> tuple[str, ...]:
+        if path not in known:
+            folder, separator, name = path.rpartition(os.sep)
+            if os.path.islink(path):
+                known[path] = names_of(path)
+            else:
+                known[path] = (path, linked(folder)[-1] + separator + name) if folder else (path,)
+        return known[path]
+
+    names = chain.from_iterable(linked(each) if os.path.isabs(each) else (each,) for each in paths)
+    return tuple(map(_with_slashes, dict.fromkeys(names)))
 
 
 def _with_slashes(path: str) -> str:
