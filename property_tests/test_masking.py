@@ -70,7 +70,7 @@ def test_a_second_pass_over_json_changes_and_counts_nothing(value):
 @given(st.lists(texts | st.sampled_from([rule[0] for rule in places.RULES]), max_size=6))
 def test_the_search_for_keywords_skips_no_rule_that_would_match(fragments):
     text = "".join(fragments)
-    keywords = cues_in(text).keywords
+    keywords = {word for _, word in cues_in(text).keywords}
     skipped = [rule for rule in places.RULES if rule[0] not in keywords and rule[0] not in HINTS]
     assert list(places.find(text, skipped)) == []
 

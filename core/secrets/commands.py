@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from core.secrets.randomness import excess_bits
+from core.secrets.randomness import count_rare_pairs, excess_bits
 from core.secrets.spans import compiled, words
 
 _PROGRAMS: Final = words("""
@@ -79,6 +79,9 @@ def outside_code(word: str) -> list[tuple[int, int]]:
     for found in compiled(_CODE).finditer(word):
         inside = found[0].strip(";|&<>$(){}`=")
         is_written = len(inside) < _SHORTEST_JUDGED or excess_bits(inside) < _MOST_EXCESS
+        # A setting runs nothing, so it need not get the benefit of the doubt.
+        if found[0].endswith("=") and count_rare_pairs(inside):
+            continue
         if is_program(found["program"]) if found["program"] else is_written:
             edges += found.span()
     edges.append(len(word))

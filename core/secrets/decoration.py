@@ -28,6 +28,8 @@ _PREFIX: Final = "|".join(
 )
 # Starts at the line break, which the engine finds far faster than the start of a line.
 _MARGIN: Final = rf"\n(?!\n| {{2,}}+\D)(?>(?:{_PREFIX}){{1,3}})"
+# Decoration matters only this close to a name or a keyword.
+_NEAR: Final = 320
 
 
 def _unescaped(escape: re.Match[str]) -> str:
@@ -46,25 +48,30 @@ _LAYERS: Final[tuple[_Layer, ...]] = (
 )
 
 
-def is_in(text: str) -> bool:
-    return any(compiled(pattern).search(text) for pattern, _ in _LAYERS[1:])
-
-
-def find_under(find: Callable[[str], list[Span]], text: str) -> list[Span]:
-    """What `find` finds under each layer of the decoration of `text`."""
-    below = _find_below(find, "\n" + text, _LAYERS)
+def find_under(find: Callable[[str], list[Span]], text: str, cues: list[int]) -> list[Span]:
+    """What `find` finds under each layer of decoration that `text` has near one of `cues`."""
+    text, near, read_to = "\n" + text, [], 0
+    for at in sorted(cues):
+        near.append(text[max(at - _NEAR, read_to) : at + _NEAR])
+        read_to = at + _NEAR
+    below = _find_below(find, text, _layers_of("".join(near)))
     return [(start - 1, end - 1, kind) for start, end, kind in below]
 
 
-def _find_below(
-    find: Callable[[str], list[Span]], text: str, layers: tuple[_Layer, ...]
-) -> list[Span]:
+def _layers_of(text: str) -> list[_Layer]:
+    layers = []
+    for pattern, plainly in _LAYERS:
+        text, cuts = compiled(pattern).subn(plainly, text)
+        if cuts:
+            layers.append((pattern, plainly))
+    return layers
+
+
+def _find_below(find: Callable[[str], list[Span]], text: str, layers: list[_Layer]) -> list[Span]:
     if not layers:
         return []
     pattern, plainly = layers[0]
-    plain, cuts = compiled(pattern).subn(plainly, text)
-    if not cuts:
-        return _find_below(find, text, layers[1:])
+    plain = compiled(pattern).sub(plainly, text)
     spans = find(plain) + _find_below(find, plain, layers[1:])
     return _put_back(spans, text, pattern, kept=1 if plainly else 0) if spans else []
 

@@ -6,6 +6,7 @@ own tables, so a new name, prefix or rule needs no change here.
 
 import re
 from functools import cache
+from itertools import chain
 from typing import Final
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
@@ -31,19 +32,20 @@ _WORDS_IN_LEET: Final = r"(?i)p[a4@][s5$]{2}w|s[e3]cur[e3]|s[e3]cr[e3]t|[a4@]dm[
 # Names such as `Ed25519PrivateKey` come near the margin that is enough for a possible secret.
 _CERTAIN_BITS: Final = 16
 _BROKEN_BITS: Final = 8
-# Decoration matters only this close to a name.
-_NEAR: Final = 240
 _SPACE: Final = ord(" ")
 _LONGEST_OPTION: Final = 32
 _CASELESS: Final = {word for word, _, pattern in places.RULES if pattern.startswith("(?i)")}
 
 
-class Cues(Struct):
+class Cues(Struct, frozen=True):
     """What the search for keywords found in one text."""
 
     names: list[Name] = []
     prefixes: list[tuple[int, str]] = []
-    keywords: set[str] = set()
+    keywords: list[tuple[int, str]] = []
+
+
+_NO_CUES: Final = Cues()
 
 
 @cache
@@ -63,8 +65,9 @@ def _keywords() -> tuple[list[tuple[str, str]], BytesAhoCorasick, re.Pattern[byt
 
 def cues_in(text: str) -> Cues:
     rows, search, rest = _keywords()
-    data = text.encode("utf-8", "surrogatepass").lower()
-    cues, named = Cues(), []
+    exact = text.encode("utf-8", "surrogatepass")
+    data = exact.lower()
+    named, prefixes, keywords = [], [], []
     for index, start, end in search.find_matches_as_indexes(data, overlapping=True):
         role, word = rows[index]
         if role == "name":
@@ -72,19 +75,16 @@ def cues_in(text: str) -> Cues:
             # After an option, a plain word is its value.
             if name and (not name[1] or (data[start - 1] != _SPACE and _is_option(data, start))):
                 named.append((start, name.start(1) if name[1] else name.end()))
-        elif role == "prefix":
-            cues.prefixes.append((start, word))
-        else:
-            cues.keywords.add(word)
-    if cues.keywords:
-        cues.keywords = {word for word in cues.keywords if word in _CASELESS or word in text}
-    if len(data) != len(text) and (named or cues.prefixes):
-        at = _offsets(data, {*(n for name in named for n in name), *(n for n, _ in cues.prefixes)})
+        elif exact.startswith(word.encode(), start) or word in _CASELESS:
+            (prefixes if role == "prefix" else keywords).append((start, word))
+    if not (named or prefixes or keywords):
+        return _NO_CUES
+    if len(data) != len(text):
+        at = _offsets(data, {*chain(*named), *(start for start, _ in prefixes + keywords)})
         named = [(at[start], at[end]) for start, end in named]
-        cues.prefixes = [(at[start], prefix) for start, prefix in cues.prefixes]
-    if named:
-        cues.names = names.find(text, named)
-    return cues
+        prefixes = [(at[start], word) for start, word in prefixes]
+        keywords = [(at[start], word) for start, word in keywords]
+    return Cues(names.find(text, named), prefixes, keywords)
 
 
 def _is_option(data: bytes, at: int) -> bool:
@@ -103,21 +103,25 @@ def _offsets(data: bytes, wanted: set[int]) -> dict[int, int]:
 
 def find(text: str) -> tuple[list[Span], list[Span]]:
     """The tokens and keys that their format gives away, and everything else that may be secret."""
-    cues = cues_in(text)
+    cues, others = cues_in(text), generated.find(text)
     known = list(tokens.find(text, cues.prefixes)) if cues.prefixes else []
-    if key_blocks.KEYWORD in cues.keywords:
-        known += key_blocks.scan(text, is_open=False)[0]
-    others = generated.find(text)
     if cues.names or cues.keywords:
+        if any(word == key_blocks.KEYWORD for _, word in cues.keywords):
+            known += key_blocks.scan(text, is_open=False)[0]
         others += by_context(text, cues)
-        near = (text[max(start - _NEAR, 0) : end + _NEAR] for start, end, _ in cues.names)
-        if cues.keywords or decoration.is_in("\n".join(["", *near])):
-            others += decoration.find_under(lambda plain: by_context(plain, cues_in(plain)), text)
+        around = [*(end for _, end, _ in cues.names), *(start for start, _ in cues.keywords)]
+        others += decoration.find_under(_by_context_alone, text, around)
     return known, others
 
 
+def _by_context_alone(text: str) -> list[Span]:
+    return by_context(text, cues_in(text))
+
+
 def by_context(text: str, cues: Cues) -> list[Span]:
-    spans = list(places.find(text, (rule for rule in places.RULES if rule[0] in cues.keywords)))
+    words = {word for _, word in cues.keywords}
+    rules = [rule for rule in places.RULES if rule[0] in words] if words else []
+    spans = list(places.find(text, rules))
     if cues.names:
         spans += places.find_named(text, cues.names)
         spans += assignments.find(text, cues.names)

@@ -12,8 +12,10 @@ from core.secrets.commands import outside_code
 from core.secrets.randomness import (
     JUDGED_LENGTH,
     SHORTEST,
+    VERSION,
     class_of,
     is_jumble,
+    is_plain,
     is_word,
     looks_generated,
     written_bits,
@@ -27,16 +29,22 @@ _PREFIXED_HEX: Final = (
     r"(?<![^\W_])(?!(?i:sha|md5|blake|hash|commit|rev|digest|trace|g[0-9a-f]{7}))"
     r"(?:[A-Za-z][A-Za-z0-9]{0,11}+[_-]|[a-zA-Z]{1,7}[g-zG-Z])[0-9a-fA-F]{32,}+(?![^\W_])"
 )
-# A generated string starts and ends between two of these units. The first group has those that
-# look random and are not: escapes, colours, numbers in hex, hashes and UUIDs. The second has those
-# shaped like words.
-_UNIT: Final = (
-    r"(\\+(?:u001b\[[\d;]*+m|[ux][0-9a-fA-F]{2,4}|U[0-9a-fA-F]{8}|[nrt])|%[0-9A-F]{2}|[?&][a-z]{3,8}+="
-    r"|\[[\d;]*+[mK]"
-    rf"|(?:{_UUID}|0[xX][0-9a-fA-F]++[uUlL]*+|g?[0-9a-f]{{7,}}+|[0-9A-F]{{7,}}+|\d{{8}}T\d++Z?|\d{{4}}-\d\d-\d\d)"
-    r"(?![^\W_]))|((?:[A-Z]?[a-z]{2,12}+){1,4}(?![^\W_])|[A-Z]{3,12}+(?![^\W_]))"
-    r"|[^\W_]++(?:==?(?![\w=]))?|."
+# What looks random and is not.
+_KNOWN: Final = "|".join(
+    (
+        # Escapes, colours and tags.
+        r"\\+(?:u001b\[[\d;]*+m|[ux][0-9a-fA-F]{2,4}|U[0-9a-fA-F]{8}|[nrt])|%[0-9A-F]{2}",
+        r"\[[\d;]*+[mK]|</?[a-z]{1,8}+>",
+        # The first field of a query. The later ones read as code.
+        r"\?[a-z]{3,8}+=",
+        # Hashes, numbers in hex, dates and versions.
+        rf"(?:{_UUID}|g?[0-9a-f]{{7,}}+|[0-9A-F]{{7,}}+|0[xX][0-9a-fA-F]++[uUlL]*+"
+        rf"|\d{{8}}T\d++Z?|\d{{4}}-\d\d-\d\d|{VERSION})(?![^\W_])",
+    )
 )
+_LIKE_A_WORD: Final = r"(?:(?:[A-Z]?[a-z]{2,12}+){1,4}|[A-Z]{3,12}+)(?![^\W_])"
+# A generated string starts and ends between two of these.
+_UNIT: Final = rf"({_KNOWN})|({_LIKE_A_WORD})|[^\W_]++(?:==?(?![\w=]))?|."
 _KNOWN_BITS: Final = 2
 _WORD_BONUS: Final = 9
 # What the smallest alphabet needs, so that a doubtful end of a generated string is part of it.
@@ -49,9 +57,6 @@ _CLEAN_EDGE: Final = 4
 _RAGGED_EDGE: Final = 12
 _WORD: Final = f"[!-~]{{{SHORTEST},}}+"
 _TOKEN: Final = r"[\w+/-]{12,}+={0,2}"
-# A word with no more letters and digits than this outside plain words needs no weighing.
-_PLAIN: Final = r"(?:[A-Z]{1,5}+|(?<![^\W_]))(?=[a-z]{0,2}[aeiou])[a-z]{4,12}+(?![a-z\d])|[\W_]++"
-_MOST_ODD: Final = 4
 _ESCAPES: Final = r"""\\++[nrt"]\d*+"""
 _LONGEST_GAP: Final = 5
 _LONG_RUN: Final = b"w" * 16
@@ -98,10 +103,7 @@ def _candidates(text: str) -> list[tuple[int, int]]:
     for at in sorted(places):
         if at >= end:
             start, end = outline.rfind(b" ", 0, at) + 1, outline.find(b" ", at)
-            if (
-                end - start >= SHORTEST
-                and len(compiled(_PLAIN).sub("", text[start:end])) > _MOST_ODD
-            ):
+            if end - start >= SHORTEST and not is_plain(text[start:end]):
                 found.append((start, end))
     return found
 

@@ -5,7 +5,9 @@ small letters, capitals, digits and symbols take turns. Random text costs the sa
 """
 
 from functools import cache
+from itertools import pairwise
 from math import log2
+from operator import add
 from string import ascii_lowercase
 from typing import Final
 
@@ -42,7 +44,7 @@ _MARGIN: Final = 11
 _BROKEN_MARGIN: Final = 16
 # Writing this long is far below zero, so it needs little margin.
 _LONG: Final = 22
-_LONG_MARGIN: Final = 5
+_LONG_MARGIN: Final = 4
 _PATTERN: Final = (
     r"a-[zf]0|a-[zf]A|[a0A]-[z9Z]\]|\(\?P<|\\u00|\\[sdw][*+]\W"
     r"|\w##\w+##|%[a-zA-Z]\W?%[a-zA-Z]\W?%|%\(\w+\)s"
@@ -51,7 +53,27 @@ _SYMBOL: Final = r"[^\w+/=-]"
 _WORD_OR_IDIOM: Final = (
     r"(?<![^\W_])([A-Za-z][a-z]{3,}+)(?![^\W_])|->[{\[a-z$]|\$\{\w++\}|\$[A-Z]{3}\W|\\/\\/"
 )
-_PIECE: Final = r"[a-z\d]{0,11}|[A-Z\d]{1,11}|[A-Z]?[a-z]{1,14}|[A-Z]{1,14}"
+_PIECE: Final = (
+    r"[a-z\d]{0,11}|[A-Z\d]{1,11}|[A-Z]?[a-z]{1,14}|[A-Z]{1,14}"
+    # One that states a width in bits may be longer, as `cvtudq2ps512` is.
+    r"|(?=.*(?:16|32|64|128|256|512))(?:[a-z\d]{12,15}|[A-Z\d]{12,15})"
+)
+# A package's version, with its epoch and what distributions add: `1:2.39.5-0+deb12u3_amd64`.
+VERSION: Final = r"(?:\d%3a)?\d++(?:\.\d++)++(?>(?:[.+~_-]{0,2}[a-z\d]{1,8}+(?![^\W_]))*)"
+# What names and sentences are made of.
+_PLAIN: Final = "|".join(
+    (
+        r"[\W_]++",
+        # After capitals or a joint: a word, a short one that leads to another, or `rfc7230`.
+        r"(?:[A-Z]{1,5}+|(?<![^\W_]))"
+        r"(?:[a-z]{4,12}+(?![a-z\d])|[a-z]{1,3}+(?=[A-Z][a-z]{3})|[a-z]{3}(?:\d\d++)?(?![a-z\d]))",
+        # The pieces of a constant.
+        r"(?<![^\W_])[A-Z]{3,11}+(?![^\W_])|(?<=_)[A-Z\d]{1,8}+(?![^\W_])",
+        VERSION,
+    )
+)
+_MOST_ODD: Final = 4
+_RARE_BITS: Final = 8
 _IDIOM_BITS: Final = 4
 _WORD_BITS: Final = 5.2
 _LONGEST_WORD: Final = 16
@@ -76,8 +98,8 @@ def is_jumble(classes: str) -> bool:
 
 
 @cache
-def _jumble_bits(classes: str) -> int:
-    return _JUMBLE_BITS if is_jumble(classes) else 0
+def _jumble_bits(*classes: str) -> int:
+    return _JUMBLE_BITS if is_jumble("".join(classes)) else 0
 
 
 @cache
@@ -101,8 +123,29 @@ def _class_table() -> str:
 def written_bits(word: str) -> list[int]:
     """The cost as writing of each character of an ASCII word."""
     classes = f"--{word.translate(_class_table())}"
-    triples = map("".join, zip(classes, classes[1:], classes[2:], strict=False))
-    return list(map(int.__add__, map(_pair_bits, f"_{word}", word), map(_jumble_bits, triples)))
+    jumbles = map(_jumble_bits, classes, classes[1:], classes[2:])
+    return list(map(add, map(_pair_bits, f"_{word}", word), jumbles))
+
+
+@cache
+def _rare_pairs() -> frozenset[tuple[str, str]]:
+    return frozenset(
+        (spelling, second)
+        for first, row in zip(ascii_lowercase, _LETTER_BITS, strict=True)
+        for second, bits in zip(ascii_lowercase, row, strict=True)
+        if int(bits, 16) >= _RARE_BITS
+        for spelling in (first, first.upper())
+    )
+
+
+def count_rare_pairs(word: str) -> int:
+    return len(_rare_pairs().intersection(pairwise(word)))
+
+
+def is_plain(word: str) -> bool:
+    """Whether it is made of ordinary words, as most names are, and so needs no weighing."""
+    odd = len(compiled(_PLAIN).sub("", word))
+    return odd <= _MOST_ODD and odd + 2 * count_rare_pairs(word) <= _MOST_ODD
 
 
 def excess_bits(word: str) -> float:
@@ -124,7 +167,8 @@ def excess_bits(word: str) -> float:
 
 def is_word(letters: str, bits: int) -> bool:
     """Whether letters that cost this much are a word, which seldom comes about by chance."""
-    return 3 < len(letters) <= _LONGEST_WORD and bits < _WORD_BITS * len(letters)
+    is_cheap = 3 < len(letters) <= _LONGEST_WORD and bits < _WORD_BITS * len(letters)
+    return is_cheap and not count_rare_pairs(letters)
 
 
 def _is_snake_case(word: str) -> bool:
@@ -139,7 +183,7 @@ def looks_generated(word: str) -> bool:
         return False
     if not compiled("[A-Za-z]").search(word):
         return False
-    if _is_snake_case(word):
+    if is_plain(word) or _is_snake_case(word):
         return False
     margin = _LONG_MARGIN if len(word) >= _LONG else _MARGIN if word.isalnum() else _BROKEN_MARGIN
     if not compiled(_SYMBOL).search(word):

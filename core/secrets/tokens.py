@@ -86,10 +86,10 @@ _STARTS_WORD: Final = (
 
 
 def find(text: str, prefixes: Iterable[tuple[int, str]]) -> Iterator[Span]:
-    """The tokens that start at `prefixes`, which were found without regard to case."""
+    """The tokens that start at `prefixes`."""
     read_to = 0
     for start, prefix in sorted(prefixes, key=lambda found: (found[0], -len(found[1]))):
-        if start < read_to or not text.startswith(prefix, start):
+        if start < read_to:
             continue
         kind, pattern = PREFIXES[prefix]
         if compiled(_STARTS_WORD).match(text, start) and (

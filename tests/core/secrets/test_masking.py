@@ -274,6 +274,11 @@ dd if=/dev/zero of=/dev/nvme0n1 bs=4M
 #define GL_T2F_N3F_V3F 0x2A2B
 return PKIX_RSA_PKCS1V15_3072_SHA256;
 mkfs.ext4 /dev/mmcblk0p2
+return __builtin_ia32_cvtudq2ps512_mask (a, b);
+#if defined(__AVX512VBMI2VL__)
+status installed libc6:amd64 2.36-9+deb12u10
+Unpacking .../038-git_1%3a2.39.5-0+deb12u3_amd64.deb
+<c><i>sp</i></c>
 aws ec2 terminate-instances --instance-ids i-0a1b2c3d4e5f67890
 mysql -u root -p app
 mkdir -p build && docker run -p 8080:80 -u 1000:1000 app
