@@ -11,7 +11,9 @@ from returns.result import Success
 
 from core.secrets import Masked, mask_batch, mask_json, mask_text, places, redact
 from core.secrets.finding import cues_in
+from core.secrets.randomness import is_plain, looks_generated
 from core.secrets.sources import is_secret_source
+from tests.benchmarks.masking import ALPHABETS
 from tests.support.fake_secrets import TOKENS, github_token, noise, password, private_key_block
 
 BEGIN, KEY_LINE, *_, END = private_key_block().split("\n")
@@ -79,6 +81,22 @@ def test_the_search_for_keywords_skips_no_rule_that_would_match(fragments):
 def test_a_rules_keyword_is_part_of_its_pattern(rule):
     keyword, _, pattern = rule
     assert keyword in HINTS or keyword.strip() in pattern.replace("\\", "")
+
+
+names = st.lists(st.sampled_from(["get", "NotFound", "HTTP", "rfc7230", "1.2.3", *"_.-"])).map(
+    "".join
+)
+
+
+@settings(max_examples=500)
+@given(
+    names,
+    st.sampled_from(["()", '""', "//", "=&", ":@"]),
+    st.builds(noise, st.integers(12, 24), st.sampled_from([*ALPHABETS.values()]), st.integers()),
+    names,
+)
+def test_no_word_with_a_generated_string_in_it_is_dismissed_as_plain(before, ends, token, after):
+    assert not (looks_generated(token) and is_plain(before + ends[0] + token + ends[1] + after))
 
 
 @given(texts)

@@ -67,7 +67,9 @@ def cues_in(text: str) -> Cues:
     rows, search, rest = _keywords()
     exact = text.encode("utf-8", "surrogatepass")
     data = exact.lower()
-    named, prefixes, keywords = [], [], []
+    named: list[tuple[int, int]] = []
+    prefixes: list[tuple[int, str]] = []
+    keywords: list[tuple[int, str]] = []
     for index, start, end in search.find_matches_as_indexes(data, overlapping=True):
         role, word = rows[index]
         if role == "name":
