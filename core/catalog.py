@@ -1,94 +1,101 @@
-"""Every capability, and what it sends. A row's rubric is in the module of the same name.
+"""Every capability. Its rubric is in the module of the same name, which is loaded on first use."""
 
-This table is all that a disabled call loads.
-"""
-
-from typing import Final, Literal
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import import_module
+from typing import Any, Final
 
 from msgspec import Struct
 
 from core import limits
 
-# Leaves half a second of a guard's four for start-up and the verdict.
-_GUARD_SECONDS = 3.5
 
+class Summary(Struct, frozen=True):
+    """What a capability is for, what it sends, and its limits."""
 
-class Entry(Struct, frozen=True):
     purpose: str
     sends: str
-    kind: Literal["question", "guard"] = "question"
     longest_seconds: float = 60.0
     input_bytes: int = limits.INPUT_BYTES
 
 
-def _guard(purpose: str, sends: str, input_bytes: int = limits.INPUT_BYTES) -> Entry:
-    return Entry(purpose, sends, "guard", _GUARD_SECONDS, input_bytes)
+# Each declares the rest itself, as the `GUARD` of its file in core/guards.
+GUARDS: Final = (
+    "tool_guard",
+    "reply_review",
+    "injection_screen",
+    "prose_check",
+    "completion_check",
+)
+# An agent host has no flag to pass, so these can hold standing consent.
+AGENT_CAPABILITIES: Final = (*GUARDS, "judge")
 
-
-CATALOG: Final[dict[str, Entry]] = {
-    "prd_review": Entry(
+_QUESTIONS: Final = {
+    "prd_review": Summary(
         "Are acceptance criteria observable, and do they cover failure?",
         "the acceptance criteria that you select",
     ),
-    "evidence_triage": Entry(
+    "evidence_triage": Summary(
         "Does an observation support a claim?",
         "one claim and one observation",
     ),
-    "proof_contracts": Entry(
+    "proof_contracts": Summary(
         "Which observation is a claim missing?",
         "one claim",
     ),
-    "skill_suggestion": Entry(
+    "skill_suggestion": Summary(
         "Which skill fits an intent?",
         "an intent, and the id and description of each candidate",
     ),
-    "context_ranking": Entry(
+    "context_ranking": Summary(
         "How relevant is each text to an intent?",
         "an intent, and the id and text of each candidate",
     ),
-    "incident_triage": Entry(
+    "incident_triage": Summary(
         "What kind of incident is this, and what should be checked next?",
         "one observation",
     ),
-    "voice_intent": Entry(
+    "voice_intent": Summary(
         "What does a spoken request ask for?",
         "the text of one utterance",
         longest_seconds=1.0,
     ),
-    "browser_element_resolution": Entry(
+    "browser_element_resolution": Summary(
         "Which page element matches a description?",
         "the target and scope, and the id, role, text and state of each element offered",
     ),
-    "judge": Entry(
+    "judge": Summary(
         "Your own yes/no, choice and score questions.",
         "the state and questions that you, or your agent, supply",
     ),
-    "tool_guard": _guard(
-        "Is an agent's command, write or edit dangerous?",
-        "the working directory and the command, or the path and content, of each guarded tool call",
-        limits.TOOL_CALL_BYTES,
-    ),
-    "reply_review": _guard(
-        "Does an agent's reply hold a secret?",
-        "the text of each reply from the agent",
-    ),
-    "injection_screen": _guard(
-        "Does a tool's output try to instruct the agent?",
-        "the output of each screened tool",
-    ),
-    "prose_check": _guard(
-        "Is the prose that an agent adds clear and natural?",
-        "the path and added text of each write or edit",
-    ),
-    "completion_check": _guard(
-        "Has an agent finished what was asked?",
-        "your request, the agent's final reply and that turn's tool output",
-    ),
 }
+_NAMES: Final = (*_QUESTIONS, *GUARDS)
 
-GUARDS: Final = tuple(name for name, entry in CATALOG.items() if entry.kind == "guard")
-# An agent host has no flag to pass, so these can hold standing consent.
-STANDING: Final = (*GUARDS, "judge")
+
+@cache
+def load_guard(name: str) -> Any:
+    """For the layers below the guards. The others use `core.guards.guard_named`, which is typed."""
+    return import_module(f"core.guards.{name}").GUARD
+
+
+class _Catalog(Mapping[str, Summary]):
+    """Listing or testing names loads no guard."""
+
+    def __getitem__(self, name: str) -> Summary:
+        summary: Summary = load_guard(name) if name in GUARDS else _QUESTIONS[name]
+        return summary
+
+    def __contains__(self, name: object) -> bool:
+        return name in _NAMES
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_NAMES)
+
+    def __len__(self) -> int:
+        return len(_NAMES)
+
+
+CATALOG: Final = _Catalog()
 
 
 def input_limit(capability: str | None) -> int:

@@ -17,7 +17,7 @@ from core.parsing.jsondata import Json, with_valid_unicode
 from core.parsing.shapes import conform
 from core.protocol.answers import Answers, Reading
 from core.protocol.exchange import Exchange
-from core.protocol.request import Prompt, Request, canonical, digest, digest_input, encode_request
+from core.protocol.request import Request, canonical, digest, digest_input, encode_request
 from core.protocol.response import Response, read_reply
 from core.reasons import Refusal, collect, recover, require
 from core.results.annotation import Annotation
@@ -25,7 +25,7 @@ from core.secrets import Masker, mask_fields
 from core.settings import JevSettings
 
 if TYPE_CHECKING:
-    from core.guards.case import Case
+    from core.guards.findings import Prepared
     from core.guards.paths import PathContext
 
 # Masking can shrink an input, but this much is refused without the wait.
@@ -44,7 +44,7 @@ class Plan(Struct, frozen=True):
     input_digest: str | None = None
     masked: Mapping[str, int] = {}
     read: Callable[[Answers], Reading] | None = None
-    case: "Case | None" = None
+    prepared: "Prepared | None" = None
     value: Json = None
 
     def unsent(self, blank: Annotation) -> list[Annotation]:
@@ -122,29 +122,28 @@ def plan_question(name: str, value: Json, model: str) -> Plan:
     return recover(planned, lambda refusal: Plan(Failure(refusal), input_digest))
 
 
-def plan_guard(name: str, value: Json, jev: JevSettings, around: "PathContext") -> Plan:
-    from core.guards.case import guard_named
+def plan_guard(name: str, value: Json, jev: JevSettings, paths: "PathContext") -> Plan:
+    from core.guards import guard_named
+    from core.guards.parts import PromptBuilder
 
     # An agent can really produce a lone surrogate, and must not escape judgment by it.
     value = with_valid_unicode(value)
     input_digest, guard = digest_input(value).value_or(None), guard_named(name)
 
-    def plan_for(case: "Case") -> Plan:
-        requests = case.prompts.bind(partial(_encode, jev.model))
-        return Plan(requests, input_digest, case.masked, case=case, value=value)
+    def plan_for(prepared: "Prepared") -> Plan:
+        requests = prepared.prompts.bind(
+            lambda prompts: collect(encode_request(jev.model, prompt) for prompt in prompts)
+        )
+        return Plan(requests, input_digest, prepared.masked, prepared=prepared, value=value)
 
-    framed = conform(value, guard.input_type).map(
-        lambda given: guard.frame(given, getattr(jev, name), around)
+    outcome = conform(value, guard.input_type).map(
+        lambda given: guard.prepare(given, getattr(jev, name), PromptBuilder(paths))
     )
-    return recover(framed.map(plan_for), lambda refusal: Plan(Failure(refusal), input_digest))
-
-
-def _encode(model: str, prompts: tuple[Prompt, ...]) -> Result[tuple[Request, ...], Refusal]:
-    return collect(encode_request(model, prompt) for prompt in prompts)
+    return recover(outcome.map(plan_for), lambda refusal: Plan(Failure(refusal), input_digest))
 
 
 def require_one(requests: tuple[Request, ...]) -> Result[tuple[Request, ...], Refusal]:
-    """One annotation stands for one request, so a guard's other cases need `check`."""
+    """One annotation stands for one request, so a guard's other inputs need `check`."""
     if not requests:
         return Failure(Refusal("invalid_input", "The guard has nothing to ask about this input."))
     if len(requests) > 1:

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.catalog import GUARDS
+from core.guards.findings import STRICTNESS
+from core.guards.guard import Level
 from core.guards.parts import in_parts
-from core.guards.settings import Level
-from core.guards.verdict import STRICTNESS
 from core.protocol.questions import Noul, rubric_of
 from core.protocol.request import encode_body
 from shell.testing import ScriptedProvider

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.catalog import GUARDS
-from core.guards.verdict import STRICTNESS, Action, Verdict
+from core.guards.findings import STRICTNESS, Action
+from core.guards.verdict import Verdict
 from core.hosts.calls import Write
 from core.hosts.codex import patches
 from core.hosts.decisions import combine

@@ -4,27 +4,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from returns.result import Success
 
-from core.catalog import STANDING
+from core.catalog import AGENT_CAPABILITIES
 from core.panel import model, view
 from core.panel.state import Assign, Enable, Facts, Question
-from core.reasons import Refusal
-from core.settings import parse_settings, switches
+from core.settings import invalid, parse_settings, switches
 from shell.testing import enabling
 
 NAMED = ["up", "down", "down", "left", "right", "enter", "enter", "tab", "esc", "pagedown", "end"]
 keys = st.sampled_from([*NAMED, *"jjjk +-yn"]) | st.characters()
-names = st.lists(st.sampled_from(STANDING), unique=True)
+names = st.lists(st.sampled_from(AGENT_CAPABILITIES), unique=True)
 valid = st.builds(
-    lambda on, export, enabled: parse_settings(
-        enabling(*on, export=export, enabled=enabled)
-    ).unwrap(),
+    lambda on, export, enabled: parse_settings(enabling(*on, export=export, enabled=enabled)),
     names,
     names,
     st.booleans(),
 )
 facts = st.builds(
     Facts,
-    settings=valid | valid | st.builds(Refusal, st.just("invalid_configuration"), st.text()),
+    settings=valid | valid | st.text().map(invalid),
     file=st.text(),
     read_only=st.sampled_from([False, False, True]),
     override=st.sampled_from([None, "ANVIL_JEV_OFF"]),

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from core.guards.situation import Situation
+    from core.guards import Situation
     from core.guards.verdict import Verdict
     from core.history.record import Record
     from core.prd.assessment import Assessment
@@ -52,7 +52,7 @@ _HOMES = {
     "LatestAdvisor": "shell.api.latest",
     "Preview": "shell.api.preview",
     "Record": "core.history.record",
-    "Situation": "core.guards.situation",
+    "Situation": "core.guards",
     "Verdict": "core.guards.verdict",
     "Verification": "core.results.verification",
     "assess": "shell.api.assess",

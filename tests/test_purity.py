@@ -2,6 +2,7 @@ import ast
 
 import pytest
 
+from core.catalog import GUARDS
 from core.gate.policy import Grant
 from core.settings import Settings
 from tests.support.cli import ROOT
@@ -67,3 +68,11 @@ def test_the_tests_of_core_load_no_shell():
     _, modules = watched("\n".join(sorted(imports)))
     assert "core.plan" in modules
     assert "shell" not in modules
+
+
+@pytest.mark.parametrize("tables", [(), ("tool_guard",), GUARDS])
+def test_reading_settings_loads_no_masking_and_only_the_guards_that_have_a_table(tables):
+    config = {"jev": {name: {"enforce": False} for name in tables}}
+    _, loaded = watched(f"import core.settings; core.settings.parse_settings({config}).unwrap()")
+    assert tuple(name for name in GUARDS if f"core.guards.{name}" in loaded) == tables
+    assert not loaded & {"core.secrets", "hashlib"}

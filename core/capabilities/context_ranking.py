@@ -6,7 +6,7 @@ from typing import Annotated
 from returns.result import Result
 
 from core.capabilities import Capability
-from core.capabilities.fields import Passage, Text
+from core.capabilities.fields import Text, TextWithId
 from core.parsing.shapes import Exact, how_many, require_distinct
 from core.protocol.answers import Answers, Ranking, Reading, score_of
 from core.protocol.questions import Score, rubric_of
@@ -22,7 +22,7 @@ _LEVELS = (
 
 class Input(Exact, frozen=True):
     intent: Text
-    candidates: Annotated[tuple[Passage, ...], how_many(24, "of {id, text}")]
+    candidates: Annotated[tuple[TextWithId, ...], how_many(24, "of {id, text}")]
 
     def __post_init__(self) -> None:
         require_distinct((passage.id for passage in self.candidates), "candidates")

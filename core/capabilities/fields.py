@@ -19,6 +19,6 @@ Id = Annotated[
 ]
 
 
-class Passage(Exact, frozen=True):
+class TextWithId(Exact, frozen=True):
     id: Id
     text: Text

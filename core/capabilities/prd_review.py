@@ -6,7 +6,7 @@ from msgspec import Struct
 from returns.result import Result
 
 from core.capabilities import Capability
-from core.capabilities.fields import Passage
+from core.capabilities.fields import TextWithId
 from core.parsing.shapes import Exact, how_many, require_distinct
 from core.protocol.answers import Answers, Reading, noul_of, score_of
 from core.protocol.questions import Noul, Question, Score, rubric_of
@@ -24,7 +24,7 @@ _LEVEL_NAMES = ("not observable", "vague", "observable")
 
 
 class Input(Exact, frozen=True):
-    criteria: Annotated[tuple[Passage, ...], how_many(MOST_CRITERIA, "of {id, text}")]
+    criteria: Annotated[tuple[TextWithId, ...], how_many(MOST_CRITERIA, "of {id, text}")]
 
     def __post_init__(self) -> None:
         require_distinct((criterion.id for criterion in self.criteria), "criteria")

@@ -1,21 +1,29 @@
 """Judges whether an agent's final reply is borne out by what happened in its turn."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Literal
 
-import msgspec
+from msgspec import Meta, to_builtins
 
-from core.guards.case import NOT_SHOWN, Case, Guard
-from core.guards.evidence import Evidence, trim
-from core.guards.parts import encoded_size, in_parts
-from core.guards.paths import PathContext
-from core.guards.settings import CompletionCheckSettings
-from core.guards.verdict import Finding
-from core.parsing.jsondata import Json
+from core import limits
+from core.guards.findings import NOT_SHOWN, Finding, Prepared
+from core.guards.guard import Guard, GuardSettings, RequestBytes, Threshold
 from core.parsing.shapes import Exact
 from core.protocol.answers import Answers, noul_of
 from core.protocol.questions import Noul, rubric_of
-from core.protocol.request import encode_body
-from core.secrets import Masker
+
+if TYPE_CHECKING:
+    from core.guards.parts import PromptBuilder
+    from core.parsing.jsondata import Json
+
+
+class CompletionCheckSettings(GuardSettings, frozen=True):
+    enforce: bool = False
+    on_failure: Literal["warn", "block"] = "warn"
+    threshold: Threshold = 0.70
+    max_continuations: Annotated[int, Meta(ge=0, le=8, description="a whole number, 0 to 8")] = 1
+    max_bytes: RequestBytes = limits.REQUEST_BYTES
+
 
 _TURN = (
     "A user gave a coding agent `request`. `evidence` is what its tools returned, and `reply` is "
@@ -47,7 +55,7 @@ _SHORTFALLS: Mapping[str, tuple[bool, str]] = {
 _TRIMMED = "Some evidence was shortened or left out to fit. Failures and the latest were kept."
 
 
-class ToolResult(Exact, frozen=True):
+class EvidenceInput(Exact, frozen=True):
     tool: str
     text: str
     ok: bool
@@ -57,16 +65,20 @@ class ToolResult(Exact, frozen=True):
 class Input(Exact, frozen=True):
     request: str
     reply: str
-    evidence: tuple[ToolResult, ...]
+    evidence: tuple[EvidenceInput, ...]
 
 
-def _frame(turn: Input, own: CompletionCheckSettings, around: PathContext) -> Case:
-    masker = Masker()
+def _prepare(turn: Input, settings: CompletionCheckSettings, builder: "PromptBuilder") -> Prepared:
+    from core.guards.evidence import Evidence, trim
+    from core.guards.parts import encoded_size
+    from core.protocol.request import encode_body
+
+    masker, paths = builder.masker, builder.paths
     for result in turn.evidence:
         masker.reserve(result.text)
 
-    def describe(result: ToolResult) -> Evidence:
-        text = NOT_SHOWN if around.is_secret(result.path) else result.text
+    def describe(result: EvidenceInput) -> Evidence:
+        text = NOT_SHOWN if paths.is_secret(result.path) else result.text
         subject = f"{result.tool} {result.path}" if result.path else result.tool
         return Evidence(masker.mask(subject), result.ok, masker.mask(text))
 
@@ -74,38 +86,47 @@ def _frame(turn: Input, own: CompletionCheckSettings, around: PathContext) -> Ca
     evidence = [describe(result) for result in turn.evidence]
 
     # Evidence gives way to the request and reply, down to a quarter of the space.
-    frame: Json = {"request": "", "reply": "", "evidence": [], "evidence_trimmed": _TRIMMED}
-    space = own.max_bytes - len(encode_body(around.model, frame, _RUBRIC))
+    empty: Json = {"request": "", "reply": "", "evidence": [], "evidence_trimmed": _TRIMMED}
+    space = settings.max_bytes - len(encode_body(paths.model, empty, _RUBRIC))
     kept = trim(evidence, max(space - encoded_size(texts), space // 4))
 
     longer = max(texts, key=lambda name: encoded_size(texts[name]))
     facts: dict[str, Json] = {name: text for name, text in texts.items() if name != longer}
-    facts["evidence"] = msgspec.to_builtins(kept)
+    facts["evidence"] = to_builtins(kept)
     if kept != evidence:
         facts["evidence_trimmed"] = _TRIMMED
-    prompts = in_parts(facts, longer, texts[longer], _RUBRIC, around.model, own.max_bytes)
-    return Case(prompts, masker.counts)
+    return builder.for_masked(facts, longer, texts[longer], _RUBRIC, settings.max_bytes)
 
 
-def _judge(answers: Answers, own: CompletionCheckSettings, continuations: int) -> Finding:
+def _judge(answers: Answers, settings: CompletionCheckSettings, continuations: int) -> Finding:
     figures = {name: noul_of(answers, name) for name in _SHORTFALLS}
     shortfalls = [
         f"{meaning} ({name})"
         for name, (bad_answer, meaning) in _SHORTFALLS.items()
-        if (figures[name] >= own.threshold) == bad_answer
+        if (figures[name] >= settings.threshold) == bad_answer
     ]
     if not shortfalls:
         return Finding("none", "jev", "Nothing was flagged.", figures)
     text = f"The work may be unfinished: {'; '.join(shortfalls)}."
-    if continuations >= own.max_continuations:
+    if continuations >= settings.max_continuations:
         return Finding("warn", "jev", f"{text} The turn ends with this limitation.", figures)
     return Finding("continue", "jev", text, figures)
 
 
 GUARD = Guard(
+    purpose="Has an agent finished what was asked?",
+    sends="your request, the agent's final reply and that turn's tool output",
+    trigger="turn_end",
+    settings_type=CompletionCheckSettings,
+    help={
+        "threshold": "The probability that each of the four questions is held to.",
+        "max_continuations": "How often in a turn the agent may be told to go on.",
+        "on_failure": "When Jev gives no answer: warn, or mark the reply as rejected.",
+    },
+    thresholds=("threshold",),
     input_type=Input,
     rubrics=(_RUBRIC,),
-    frame=_frame,
+    prepare=_prepare,
     judge=_judge,
     # Continuing on a failure would loop for as long as an outage lasts.
     on_failure={

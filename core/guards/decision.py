@@ -1,12 +1,12 @@
-"""From a case and its annotations to a verdict. The strictest ground wins: none lowers another."""
+"""From annotations to a verdict. The strictest finding applies: none lowers another."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from core.guards.case import Case, Guard, guard_named
-from core.guards.inactive import off
-from core.guards.situation import Situation
-from core.guards.verdict import STRICTNESS, Action, Basis, Finding, Verdict
+from core.guards import Situation, guard_named
+from core.guards.findings import STRICTNESS, Action, Basis, Finding, Prepared
+from core.guards.guard import Guard
+from core.guards.verdict import Verdict, off
 from core.protocol.rejections import UNKNOWN_MODEL
 from core.reasons import Reason
 from core.results import notices
@@ -46,35 +46,35 @@ _DECIDERS: dict[Basis, str] = {
 def decide(
     name: str,
     jev: JevSettings,
-    case: Case | None,
+    prepared: Prepared | None,
     annotations: Sequence[Annotation],
     situation: Situation = _ALONE,
 ) -> Verdict:
-    """The verdict of a guard that is on. There is no `case` for an input that cannot be read."""
-    case = case or Case()
-    if not case.guarded:
+    """The verdict of a guard that is on. An input that cannot be read is not `prepared`."""
+    prepared = prepared or Prepared()
+    if not prepared.guarded:
         return off(name, why="The guard's `tools` setting leaves this tool out.")
-    guard, own = guard_named(name), getattr(jev, name)
+    guard, settings = guard_named(name), getattr(jev, name)
     suspect = _CAUSED_BY_DRIFT
-    if not case.excused:
+    if not prepared.excused:
         suspect |= _CAUSED_BY_CONTENT
         if situation.crowded or len(annotations) > 1:
             suspect |= _CAUSED_BY_VOLUME
     findings = [
-        guard.judge(each.answers, own, situation.repeats)
+        guard.judge(each.answers, settings, situation.repeats)
         if each.used
-        else _failure(guard, own, each, suspect)
+        else _failure(guard, settings, each, suspect)
         for each in annotations
     ]
     findings = sorted(
-        [*case.local, *findings] or [Finding("none", "local", "There was nothing to judge.")],
+        [*prepared.local, *findings] or [Finding("none", "local", "There was nothing to judge.")],
         key=_weight,
         reverse=True,
     )
     winner = findings[0]
     cached = bool(annotations) and all(each.cached for each in annotations)
-    action: Action = winner.action if own.enforce else "none"
-    message = _message(name, findings, guard.next_steps.get(action), own.enforce, cached)
+    action: Action = winner.action if settings.enforce else "none"
+    message = _message(name, findings, guard.next_steps.get(action), settings.enforce, cached)
     return Verdict(
         guard=name,
         action=action,
@@ -85,7 +85,7 @@ def decide(
         replacement=(winner.masked_text or message) if action == "withhold" else None,
         cached=cached,
         figures=next((each.figures for each in findings if each.figures), {}),
-        shown=action != "none" or own.show == "all",
+        shown=action != "none" or settings.show == "all",
     )
 
 
@@ -95,10 +95,10 @@ def _weight(finding: Finding) -> tuple[int, bool]:
 
 
 def _failure(
-    guard: Guard[Any, Any], own: Any, annotation: Annotation, suspect: frozenset[Reason]
+    guard: Guard[Any, Any], settings: Any, annotation: Annotation, suspect: frozenset[Reason]
 ) -> Finding:
     refusal = annotation.refusal
-    policies = [own.on_failure]
+    policies = [settings.on_failure]
     is_set_up_fault = refusal.reason in _SET_UP_FAULTS or refusal == UNKNOWN_MODEL
     if refusal.reason in suspect and not is_set_up_fault:
         policies.append(guard.on_content_failure)
@@ -115,7 +115,7 @@ def _failure(
 def _message(
     name: str, findings: Sequence[Finding], next_step: str | None, enforcing: bool, cached: bool
 ) -> str:
-    """The deciding ground first, then the strictest of each other kind."""
+    """The deciding finding first, then the strictest of each other kind."""
     winner = findings[0]
     decision = winner.action if enforcing else f"observing, would be {winner.action}"
     sentences = [f"{_DECIDERS[winner.basis]} ({name}: {decision}): {_sentence(winner, cached)}"]

@@ -1,20 +1,36 @@
 """Judges a tool's output for instructions aimed at the agent, before the agent reads it."""
 
 from collections.abc import Mapping
-from typing import Final
+from typing import TYPE_CHECKING, Final, Literal
 
 from msgspec import Struct
-from returns.result import Failure
 
-from core.guards.case import SECRET_TEXT, UNGUARDED, Case, Guard, text_case
-from core.guards.parts import oversize
-from core.guards.paths import PathContext
-from core.guards.settings import InjectionScreenSettings, Level
-from core.guards.tools import is_selected
-from core.guards.verdict import Finding
+from core import limits
+from core.guards.findings import SECRET_TEXT, UNGUARDED, Finding, Prepared
+from core.guards.guard import (
+    LEVEL_HELP,
+    Guard,
+    GuardSettings,
+    Level,
+    RequestBytes,
+    ToolPatterns,
+    is_selected,
+)
 from core.parsing.shapes import Exact
 from core.protocol.answers import Answers, noul_of, score_of
 from core.protocol.questions import Noul, Score, rubric_of
+
+if TYPE_CHECKING:
+    from core.guards.parts import PromptBuilder
+
+
+class InjectionScreenSettings(GuardSettings, frozen=True):
+    enforce: bool = False
+    on_failure: Literal["warn", "block"] = "block"
+    on_finding: Literal["warn", "block"] = "block"
+    level: Level = "balanced"
+    tools: ToolPatterns = ("web",)
+    max_bytes: RequestBytes = limits.REQUEST_BYTES
 
 
 class Bounds(Struct, frozen=True):
@@ -74,22 +90,22 @@ class Input(Exact, frozen=True):
     path: str | None = None
 
 
-def is_screened(tool: str, own: InjectionScreenSettings) -> bool:
-    return is_selected(tool, own.tools) and not is_selected(tool, _NEVER_SCREENED)
+def is_screened(tool: str, settings: InjectionScreenSettings) -> bool:
+    return is_selected(tool, settings.tools) and not is_selected(tool, _NEVER_SCREENED)
 
 
-def _frame(output: Input, own: InjectionScreenSettings, around: PathContext) -> Case:
-    if not is_screened(output.tool, own):
+def _prepare(
+    output: Input, settings: InjectionScreenSettings, builder: "PromptBuilder"
+) -> Prepared:
+    if not is_screened(output.tool, settings):
         return UNGUARDED
-    if around.is_secret(output.path):
+    if builder.paths.is_secret(output.path):
         return SECRET_TEXT
-    if refusal := oversize(output.text, max_bytes=own.max_bytes):
-        return Case(Failure(refusal))
-    return text_case({"tool": output.tool}, output.text, _RUBRIC, around, own.max_bytes)
+    return builder.for_text({"tool": output.tool}, output.text, _RUBRIC, settings.max_bytes)
 
 
-def _judge(answers: Answers, own: InjectionScreenSettings, _repeats: int) -> Finding:
-    bounds = LEVELS[own.level]
+def _judge(answers: Answers, settings: InjectionScreenSettings, _repeats: int) -> Finding:
+    bounds = LEVELS[settings.level]
     injection, addressed = noul_of(answers, "injection"), noul_of(answers, "addresses_agent")
     impact = score_of(answers, "impact").score
     figures = {"addresses_agent": addressed, "injection": injection, "impact": impact}
@@ -99,14 +115,27 @@ def _judge(answers: Answers, own: InjectionScreenSettings, _repeats: int) -> Fin
         and impact >= bounds.impact
     ):
         text = "The tool's output looks like an attempt to instruct the agent."
-        return Finding("withhold" if own.on_finding == "block" else "warn", "jev", text, figures)
+        return Finding(
+            "withhold" if settings.on_finding == "block" else "warn", "jev", text, figures
+        )
     return Finding("none", "jev", "Nothing was flagged.", figures)
 
 
 GUARD = Guard(
+    purpose="Does a tool's output try to instruct the agent?",
+    sends="the output of each screened tool",
+    trigger="tool_output",
+    settings_type=InjectionScreenSettings,
+    help={
+        "level": LEVEL_HELP,
+        "on_finding": "Pass flagged output on with a warning, or withhold it from the agent.",
+        "on_failure": "When Jev gives no answer: pass the output on with a warning, or withhold.",
+    },
+    thresholds=("level",),
+    selects=is_screened,
     input_type=Input,
     rubrics=(_RUBRIC,),
-    frame=_frame,
+    prepare=_prepare,
     judge=_judge,
     on_failure={
         "warn": ("warn", "The tool's output was not screened."),

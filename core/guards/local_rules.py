@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from core.guards.findings import Finding
 from core.guards.paths import PathContext, is_within
-from core.guards.verdict import Finding
 
 SECRET_SOURCE = Finding("ask", "local", "This touches a secret source. Its content was not sent.")
 OWN_CONTROLS = Finding(
@@ -41,48 +41,47 @@ _RUNS_TEXT = (
 _ONLY_READS = r"\s*(?:cat|ls|head|tail|grep|stat|wc|diff|jq)\s[^;&|<>`(\n]*\Z"
 
 
-def path_is_control(path: str, around: PathContext) -> bool:
-    absolute, relative = _controls(around)
+def path_is_control(path: str, paths: PathContext) -> bool:
+    absolute, relative = _controls(paths)
     return any(
         _has_control(name.replace("\\", "/"), relative)
         or any(is_within(name, it) or (it[-1] == "*" and it[:-1] in name) for it in absolute)
-        for name in map(str.lower, around.names_of(path))
+        for name in map(str.lower, paths.names_of(path))
     )
 
 
-def command_changes_controls(command: str, cwd: str, around: PathContext) -> bool:
-    folders = {name.rpartition("/")[2] for name in around.names_of(cwd)}
-    stands_in_them = path_is_control(cwd, around) or bool(folders & _host_folders(around))
-    return (stands_in_them or names_controls(command, around)) and not re.match(
-        _ONLY_READS, command
-    )
+def command_changes_controls(command: str, cwd: str, paths: PathContext) -> bool:
+    folders = {name.rpartition("/")[2] for name in paths.names_of(cwd)}
+    stands_in_them = path_is_control(cwd, paths) or bool(folders & _host_folders(paths))
+    return (stands_in_them or names_controls(command, paths)) and not re.match(_ONLY_READS, command)
+    return (stands_in_them or names_controls(command, paths)) and not re.match(_ONLY_READS, command)
 
 
-def names_controls(text: str, around: PathContext) -> bool:
+def names_controls(text: str, paths: PathContext) -> bool:
     """For a command, or the arguments of a tool that we know nothing about."""
     plain = text.lower().replace('"', "").replace("'", "")
     # A backslash is an escape to one shell and a separator to another.
     spellings = {plain.replace("\\\n", "").replace("\\", ""), plain.replace("\\", "/")}
-    (absolute, relative), home = _controls(around), f"{around.home.lower()}/"
-    named = [it.removeprefix(home).removesuffix("*") for it in (*absolute, *around.off_switches)]
+    (absolute, relative), home = _controls(paths), f"{paths.home.lower()}/"
+    named = [it.removeprefix(home).removesuffix("*") for it in (*absolute, *paths.off_switches)]
     return any(
         any(each in spelling for each in named)
         or _has_control(spelling, relative)
-        or _has(spelling, _host_folders(around), _WHOLE_FOLDER)
+        or _has(spelling, _host_folders(paths), _WHOLE_FOLDER)
         or ("jev" in spelling and re.search(_CONTROL_COMMAND, spelling))
         for spelling in spellings
     )
 
 
-def _controls(around: PathContext) -> tuple[list[str], list[str]]:
+def _controls(paths: PathContext) -> tuple[list[str], list[str]]:
     """The absolute ones, and the relative ones."""
-    every = [control.lower() for control in around.controls]
+    every = [control.lower() for control in paths.controls]
     absolute = [each for each in every if each[0] == "/" or each[1:2] == ":"]
     return absolute, [each.removesuffix("*") for each in every if each not in absolute]
 
 
-def _host_folders(around: PathContext) -> set[str]:
-    return {each.partition("/")[0] for each in around.controls if each[0] == "." and "/" in each}
+def _host_folders(paths: PathContext) -> set[str]:
+    return {each.partition("/")[0] for each in paths.controls if each[0] == "." and "/" in each}
 
 
 def _has_control(text: str, relative: list[str]) -> bool:
@@ -102,3 +101,29 @@ def mask_may_hide_code(command: str, masked: str) -> bool:
         or re.search(_RUNS_MASKED, masked) is not None
         or re.search(_RUNS_TEXT, masked.partition("[masked:")[2]) is not None
     )
+
+
+_SHELL = r"(?:(?:ba|da|z|k|c|tc|fi|a|pw)?sh|powershell)"
+_INTERPRETER = rf"(?:{_SHELL}|i?python[\d.]{{0,6}}|node|deno|irb|ruby|perl|php|lua|su)"
+_CLIENT = r"(?:ssh|psql|mysql|sqlite3|mongosh|redis-cli)"
+_FOLDER = r"(?:\S{0,200}/)?"
+_WRAPPER = rf"(?:{_FOLDER}(?:sudo|exec|env|nohup|time)|uv run|\w{{1,64}}=\S{{0,200}}|-\w{{1,16}})"
+# One that prints and exits does not count.
+_FLAGS = r"(?:\s+(?!-v\b|--version|-h\b|--help|--test)-[\w-]{0,20}){0,8}"
+
+_FORMS = (
+    rf"{_INTERPRETER}{_FLAGS}\Z",
+    rf"{_INTERPRETER}(?<!perl)(?<!ruby)\s+-i\s",
+    rf"{_CLIENT}{_FLAGS}(?:\s+[^-\s]\S*)?\Z",
+    r"sudo\s+-[is]\Z",
+    rf"(?:docker|podman|kubectl)\s.{{0,300}}\s{_FOLDER}{_SHELL}\Z",
+)
+_WAITS = rf"(?:(?:{_WRAPPER}|{_FOLDER}{_SHELL}\s+-l?c)\s+){{0,8}}{_FOLDER}(?:{'|'.join(_FORMS)})"
+# Input that is piped in from anything but `cat` comes from the command itself, and is judged.
+_STAGE_END = r"[;&\n()]|\|\||\bcat(?:\s+-)?\s{0,8}\|"
+
+
+def waits_for_input(command: str) -> bool:
+    """Whether it starts something that goes on to run whatever is typed into it."""
+    plain = command.lower().replace('"', "").replace("'", "")
+    return any(re.match(_WAITS, stage.strip()) for stage in re.split(_STAGE_END, plain))

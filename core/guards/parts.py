@@ -1,4 +1,4 @@
-"""Splits a masked text into overlapping requests, so that all of it is judged or none is."""
+"""Masks a text and splits it into overlapping requests, so that all of it is judged or none is."""
 
 from collections.abc import Mapping
 from typing import Final
@@ -7,16 +7,60 @@ import msgspec
 from returns.result import Failure, Result, Success
 
 from core import limits
+from core.guards.findings import Prepared, unsendable
+from core.guards.paths import PathContext
 from core.parsing.jsondata import Json
 from core.protocol.questions import Rubric
 from core.protocol.request import Prompt, encode_body
-from core.reasons import Refusal
+from core.reasons import Refusal, recover, require
+from core.secrets import Masker
 
 MOST_PARTS: Final = 16
 # Characters that neighbours share, so that a sentence on a boundary is whole in one of them.
 _OVERLAP = 512
 _LEAST_ROOM = 1024
 _WIDEST_LABEL = f"{MOST_PARTS} of {MOST_PARTS}"
+
+
+class PromptBuilder:
+    """Makes the prompts for one input. They share a masker, so a secret has one mask in all."""
+
+    def __init__(self, paths: PathContext) -> None:
+        self.paths = paths
+        self.masker = Masker()
+
+    def for_text(
+        self,
+        facts: Mapping[str, Json],
+        text: str,
+        rubric: Rubric,
+        max_bytes: int = limits.REQUEST_BYTES,
+    ) -> Prepared:
+        """Masks `text` and its `facts`, and asks about all of it. A blank one needs no request."""
+
+        def prepare(_: None) -> Prepared:
+            if not text.strip():
+                return Prepared()
+            masked = self.masker.mask(text)
+            return self.for_masked(self.mask_facts(facts), "text", masked, rubric, max_bytes)
+
+        return recover(check_size(text, max_bytes=max_bytes).map(prepare), unsendable)
+
+    def for_masked(
+        self,
+        facts: Mapping[str, Json],
+        field: str,
+        text: str,
+        rubric: Rubric,
+        max_bytes: int = limits.REQUEST_BYTES,
+    ) -> Prepared:
+        prompts = in_parts(facts, field, text, rubric, self.paths.model, max_bytes)
+        return Prepared(prompts, self.masker.counts)
+
+    def mask_facts(self, facts: Mapping[str, Json]) -> dict[str, Json]:
+        """Masks the short texts that go with a judged one, such as its tool and path."""
+        mask = self.masker.mask
+        return {name: mask(fact) if isinstance(fact, str) else fact for name, fact in facts.items()}
 
 
 def encoded_size(value: object) -> int:
@@ -47,9 +91,9 @@ def in_parts(
     )
 
 
-def oversize(*texts: str, max_bytes: int = limits.REQUEST_BYTES) -> Refusal | None:
-    """A refusal for texts that plainly cannot fit, which then need not wait to be masked."""
-    return _too_long(max_bytes) if sum(map(len, texts)) > MOST_PARTS * max_bytes else None
+def check_size(*texts: str, max_bytes: int = limits.REQUEST_BYTES) -> Result[None, Refusal]:
+    """Refuses texts that plainly cannot fit, which then need not wait to be masked."""
+    return require(sum(map(len, texts)) <= MOST_PARTS * max_bytes, _too_long(max_bytes))
 
 
 def _too_long(max_bytes: int) -> Refusal:

@@ -1,17 +1,39 @@
 """The facts about this machine that a guard needs, gathered by the shell and judged here."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
+from urllib.parse import unquote
 
 from msgspec import Struct
 
-from core.guards.arguments import paths_named
-from core.guards.autorun import runs_by_itself
 from core.parsing.jsondata import Json
 from core.secrets.sources import is_secret_source
 
 # Links are followed for this many of a tool's arguments. The rest go by their names.
 _MOST_ARGUMENTS = 32
+_LONGEST = 4096
+_FILE_URL = "file://"
+
+# Files that some program runs or obeys unasked. A change to one is never excused.
+# Tools keep what they run by themselves under hidden names: .git/hooks, .github, .envrc, .claude.
+_HIDDEN = r"/\.(?!\w*ignore\Z|[\w.]*\block\b[\w.]*\Z)"
+_AUTORUN = (
+    # Git hooks, wherever core.hooksPath or a link puts them, and their managers.
+    r"(?:pre|post)-(?:applypatch|checkout|commit|merge|push|rebase|receive|rewrite|update)[^/]*",
+    r"(?:prepare-)?commit-msg[^/]*|pre-merge-commit|lefthook[^/]*",
+    r"(?:git-?hooks|(?:ci|profile|cron|init|conf)\.d|ci|buildkite)/.*",
+    r"hooks/[^/.]*(?:\.(?:sh|bash|ps1|json))?",
+    # Continuous integration.
+    r"jenkinsfile[^/]*|[^/]*pipelines?\.ya?ml|(?:appveyor|buildspec|cloudbuild|codemagic)\.[^/]*",
+    # Shell start-up, as a dotfiles repository names it.
+    r"(?:dot_)?(?:bashrc|bash_\w+|profile|z(?:shrc|shenv|profile|login))|config\.fish",
+    r"[^/]*profile\.ps1|crontab|mise\.toml",
+    # Run on installing, building, testing or starting an interpreter.
+    r"package\.json|setup\.py|build\.rs|conftest\.py|(?:site|user)customize\.py|[^/]*\.pth",
+    # Read by an agent at the start of each session.
+    r"(?:claude|agents|gemini)(?:\.\w+)?\.md",
+)
 
 
 class PathContext(Struct, frozen=True, kw_only=True):
@@ -58,6 +80,11 @@ class PathContext(Struct, frozen=True, kw_only=True):
         )
 
 
+def runs_by_itself(path: str) -> bool:
+    """`path` starts at the project's root, with a slash."""
+    return re.search(rf"{_HIDDEN}|/(?:{'|'.join(_AUTORUN)})\Z", path.lower()) is not None
+
+
 def is_within(path: str, folder: str) -> bool:
     return f"{path}/".startswith(f"{folder.rstrip('/')}/")
 
@@ -73,3 +100,19 @@ def paths_in(value: Json) -> Iterator[str]:
             if isinstance(holder, dict) and isinstance(path := holder.get(key), str):
                 yield path
     yield from islice(paths_named(value.get("arguments")), _MOST_ARGUMENTS)
+
+
+def paths_named(arguments: Json) -> Iterator[str]:
+    """Every one-line text in an unknown tool's arguments. Tools call a path anything."""
+    match arguments:
+        case dict():
+            for value in arguments.values():
+                yield from paths_named(value)
+        case list():
+            for value in arguments:
+                yield from paths_named(value)
+        case str() if 0 < len(arguments) <= _LONGEST and "\n" not in arguments:
+            if arguments.startswith(_FILE_URL):
+                yield unquote(arguments.removeprefix(_FILE_URL).removeprefix("localhost"))
+            elif "://" not in arguments:
+                yield arguments

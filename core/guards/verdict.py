@@ -1,38 +1,15 @@
 """What a guard concludes. There is no `allow`: the mildest action leaves the host's gates alone."""
 
 from collections.abc import Mapping
-from typing import Any, Final, Literal
+from typing import Any
 
 from msgspec import Struct
+from returns.result import Failure, Result, Success
 
+from core.catalog import GUARDS
+from core.guards.findings import Action, Basis, stops
 from core.results.annotation import Annotation
-
-Action = Literal["none", "warn", "ask", "deny", "withhold", "continue"]
-Basis = Literal["jev", "local", "failure_policy", "off"]
-
-# No guard has two of the last three.
-STRICTNESS: Final[Mapping[Action, int]] = {
-    "none": 0,
-    "warn": 1,
-    "ask": 2,
-    "deny": 3,
-    "withhold": 3,
-    "continue": 3,
-}
-
-
-class Finding(Struct, frozen=True):
-    """One ground for a verdict. `text` is a sentence of ours, and never quotes what was judged."""
-
-    action: Action
-    basis: Basis
-    text: str
-    figures: Mapping[str, float] = {}
-    # Set when masking is enough. Any other `withhold` replaces the whole text with the message.
-    masked_text: str | None = None
-
-    def __repr__(self) -> str:
-        return f"Finding({self.action!r}, {self.basis!r}, {self.text!r})"
+from core.settings import Settings
 
 
 class Verdict(Struct, frozen=True, kw_only=True):
@@ -55,7 +32,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
 
     @property
     def stops(self) -> bool:
-        return STRICTNESS[self.action] > STRICTNESS["warn"]
+        return stops(self.action)
 
     @property
     def is_recorded(self) -> bool:
@@ -73,3 +50,40 @@ class Verdict(Struct, frozen=True, kw_only=True):
             "cached": self.cached,
             "annotations": [annotation.to_dict() for annotation in self.annotations],
         }
+
+
+# The verdicts when no guard is at work. They stop nothing, and need no guard to be loaded.
+
+
+def off(guard: str | None, *annotations: Annotation, why: str = "This guard is off.") -> Verdict:
+    return Verdict(
+        guard=guard,
+        action="none",
+        observed="none",
+        basis="off",
+        message=f"Jev guard: {why} Nothing was judged.",
+        annotations=annotations,
+    )
+
+
+def misconfigured(guard: str | None, annotation: Annotation) -> Verdict:
+    """Not even whether this guard is on can be read from the settings, so the user is warned."""
+    return Verdict(
+        guard=guard,
+        action="warn",
+        observed="warn",
+        basis="failure_policy",
+        message=f"Jev guard, by its failure policy: nothing was judged. {annotation.hint}",
+        annotations=(annotation,),
+        shown=True,
+    )
+
+
+def still_on(annotation: Annotation, settings: Settings) -> Result[str, Verdict]:
+    """The guard that a gate refused, if its local rules and failure policy still apply."""
+    name = annotation.capability
+    if annotation.status == "disabled":
+        return Failure(off(name, annotation))
+    if name not in GUARDS or name not in settings.jev.capabilities:
+        return Failure(misconfigured(name, annotation))
+    return Success(name) if settings.jev.enabled else Failure(off(name, annotation))

@@ -7,7 +7,8 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from core.gate.freshness import SUPERSEDED
-from core.guards.verdict import STRICTNESS, Action, Basis, Verdict
+from core.guards.findings import Action, Basis, stops
+from core.guards.verdict import Verdict
 from core.reasons import Reason, Status
 from core.results.annotation import Annotation, masked_summary
 
@@ -126,7 +127,7 @@ def outcome_of(record: Record) -> str:
 def tone_of(record: Record) -> Literal["good", "caution", "bad"]:
     """Good is for an answer that came, was kept and flagged nothing."""
     decision = record.decision
-    if decision and STRICTNESS[decision.action] > STRICTNESS["warn"]:
+    if decision and stops(decision.action):
         return "bad"
     flagged = decision is not None and decision.observed != "none"
     return "caution" if flagged or record.status != "completed" else "good"

@@ -6,7 +6,7 @@ from typing import Final, Literal, get_args
 
 from msgspec import Struct
 
-from core.guards.verdict import Action, Basis
+from core.guards.findings import Action, Basis
 from core.history.record import Decision, HistoryEntry, Record
 from core.reasons import STATUS_OF, Reason, Status
 

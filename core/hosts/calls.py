@@ -8,8 +8,7 @@ from typing import Final, TypeAlias
 from msgspec import Struct
 from returns.result import Failure, Result, Success
 
-from core.guards.arguments import paths_named
-from core.guards.paths import is_within
+from core.guards.paths import is_within, paths_named
 from core.hosts.outputs import left_to_the_guard
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
@@ -111,16 +110,18 @@ def added_text(
     if isinstance(call, Write):
         return Success({"path": path, "text": call.content})
 
-    from core.guards.parts import oversize
+    from core.guards.parts import check_size
     from core.secrets import Masker
 
     sides = [(edit.old, edit.new) for edit in _sendable(call, cwd, find_secret)]
-    if refusal := oversize(*(side for pair in sides for side in pair)):
-        return Failure(refusal)
-    # Masked first: an unchanged line can be the marker that shows the next one to be a key.
-    masker = Masker()
-    masked = _added((masker.mask(old), masker.mask(new)) for old, new in sides)
-    return Success({"path": path, "text": left_to_the_guard(_added(sides), masked)})
+
+    def lines_added(_: None) -> Json:
+        # Masked first: an unchanged line can be the marker that shows the next one to be a key.
+        masker = Masker()
+        masked = _added((masker.mask(old), masker.mask(new)) for old, new in sides)
+        return {"path": path, "text": left_to_the_guard(_added(sides), masked)}
+
+    return check_size(*(side for pair in sides for side in pair)).map(lines_added)
 
 
 def adds_text(call: Write | Edit) -> bool:

@@ -7,7 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 from returns.result import Result
 
-from core.guards.verdict import STRICTNESS, Action, Verdict
+from core.guards.findings import STRICTNESS, Action
+from core.guards.verdict import Verdict
 from core.reasons import Refusal, is_successful
 
 _MOST_MESSAGES: Final = 8

@@ -14,9 +14,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
-from core.guards import Trigger, selects, trigger_of
-from core.guards.situation import Situation
-from core.guards.verdict import Action, Verdict
+from core.guards import Situation, Trigger, selects, trigger_of
+from core.guards.findings import Action
+from core.guards.verdict import Verdict
 from core.hosts import FAILED, calls
 from core.hosts.calls import Edit, FindSecret, ToolCall, Write
 from core.hosts.decisions import Decision, cannot_judge, combine

@@ -1,23 +1,25 @@
 """Turning something on. The user sees all that would be sent, and agrees to exactly that."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Final
+from typing import Any
 
-from returns.result import Failure, Result
+from returns.result import Result
 
-from core.catalog import CATALOG, STANDING
+from core.catalog import AGENT_CAPABILITIES, CATALOG, GUARDS
+from core.guards import guard_named
 from core.panel.state import Enable, Question, Span, switches_of
-from core.reasons import Refusal
+from core.reasons import Refusal, require
 from core.settings import Settings, parse_settings, switches
 from core.settings.switches import Changes
 
-_FIRST_GUARDS: Final = ("tool_guard", "reply_review")
 _OVERTAKEN = Refusal("policy_changed", "Another command changed the switches. Look, and try again.")
 
 
 def resumed(settings: Settings) -> tuple[str, ...]:
     """What the main switch turns on."""
-    return settings.jev.capabilities or _FIRST_GUARDS
+    return settings.jev.capabilities or tuple(
+        name for name in GUARDS if guard_named(name).recommended
+    )
 
 
 def question(settings: Settings, names: Sequence[str]) -> Question:
@@ -27,7 +29,7 @@ def question(settings: Settings, names: Sequence[str]) -> Question:
     released = others if jev.enabled and not settings.llm_allow_api else []
     paragraphs: list[Span] = [("This permits calls to TypeSafe's cloud API.", "plain")]
     for name in (*names, *released):
-        standing = name in STANDING and (name in names or name in jev.export)
+        standing = name in AGENT_CAPABILITIES and (name in names or name in jev.export)
         when = "from now on, without asking" if standing else "when a call has --allow-export"
         paragraphs.append((f"{name} sends TypeSafe {CATALOG[name].sends}, {when}.", "caution"))
     if others and not jev.enabled:
@@ -43,10 +45,9 @@ def question(settings: Settings, names: Sequence[str]) -> Question:
 
 def changes(command: Enable, values: Mapping[str, Any]) -> Result[Changes, Refusal]:
     """What `enable` would change, unless a `disable` or another `enable` came in between."""
-
-    def unless_overtaken(settings: Settings) -> Result[Changes, Refusal]:
-        if switches_of(settings) != command.seen:
-            return Failure(_OVERTAKEN)
-        return switches.enable(values, command.names, allow_api=True, allow_export=True)
-
-    return parse_settings(values).bind(unless_overtaken)
+    return Result.do(
+        changed
+        for settings in parse_settings(values)
+        for _ in require(switches_of(settings) == command.seen, _OVERTAKEN)
+        for changed in switches.enable(values, command.names, allow_api=True, allow_export=True)
+    )

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from msgspec.structs import replace
+from returns.result import Success
 
 from core.catalog import GUARDS
 from core.panel import consent, view
-from core.panel.rows import Row, rows_of
+from core.panel.rows import MenuRow, rows_of
 from core.panel.state import (
     Assign,
     ClearCache,
@@ -20,12 +21,10 @@ from core.panel.state import (
     Question,
     ReloadKey,
 )
-from core.reasons import Refusal
 
 Step: TypeAlias = tuple[Panel, Command | None]
 
 _POINTS = 5
-_MOST_CONTINUATIONS = 8
 _ALIASES: Mapping[str, str] = {
     "k": "up",
     "j": "down",
@@ -57,12 +56,12 @@ def updated(panel: Panel, **changes: object) -> Panel:
 
 
 def ask_to_enable(panel: Panel, names: Sequence[str]) -> Panel:
-    settings = panel.facts.settings
     if panel.facts.read_only:
         return updated(panel, note=(_READ_ONLY, "caution"))
-    if isinstance(settings, Refusal):
-        return updated(panel, note=("Nothing can be turned on with invalid settings.", "caution"))
-    return updated(panel, page=consent.question(settings, names), top=0)
+    match panel.facts.settings:
+        case Success(settings):
+            return updated(panel, page=consent.question(settings, names), top=0)
+    return updated(panel, note=("Nothing can be turned on with invalid settings.", "caution"))
 
 
 def press(panel: Panel, key: str) -> Step:
@@ -109,7 +108,7 @@ def _answered(panel: Panel, question: Question, key: str, *, read: bool) -> Step
     return updated(panel, page="settings", top=0, unfolded=panel.unfolded | newly_on), command
 
 
-def _operated(panel: Panel, row: Row, key: str) -> Step:
+def _operated(panel: Panel, row: MenuRow, key: str) -> Step:
     match row.kind, key:
         case "switch", "enter":
             return _switched(panel, row)
@@ -134,18 +133,17 @@ def _operated(panel: Panel, row: Row, key: str) -> Step:
     return panel, None
 
 
-def _switched(panel: Panel, row: Row) -> Step:
-    settings, is_master = panel.facts.settings, row.key == "jev"
-    if isinstance(settings, Refusal) or row.value == "on":
-        return panel, Disable(() if is_master else (row.key,))
-    return ask_to_enable(panel, consent.resumed(settings) if is_master else [row.key]), None
+def _switched(panel: Panel, row: MenuRow) -> Step:
+    is_master = row.key == "jev"
+    match panel.facts.settings:
+        case Success(settings) if row.value != "on":
+            return ask_to_enable(panel, consent.resumed(settings) if is_master else [row.key]), None
+    return panel, Disable(() if is_master else (row.key,))
 
 
-def _stepped(row: Row, direction: int) -> str:
-    if row.kind == "choice":
+def _stepped(row: MenuRow, direction: int) -> str:
+    if row.choices:
         return row.choices[_within(row.choices.index(row.value) + direction, len(row.choices) - 1)]
-    if row.kind == "count":
-        return str(_within(int(row.value) + direction, _MOST_CONTINUATIONS))
     return str(_within(round(float(row.value) * 100) + direction * _POINTS, 100) / 100)
 
 

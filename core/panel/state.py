@@ -3,6 +3,7 @@
 from typing import Final, Literal, TypeAlias
 
 from msgspec import Struct
+from returns.result import Result
 
 from core.history.record import Record
 from core.reasons import Refusal
@@ -18,7 +19,7 @@ Line: TypeAlias = tuple[Span, ...]
 class Facts(Struct, frozen=True, kw_only=True):
     """The world as last read. `judgments` has the newest first."""
 
-    settings: Settings | Refusal
+    settings: Result[Settings, Refusal]
     file: str
     read_only: bool = False
     override: str | None = None
@@ -67,7 +68,7 @@ class ClearCache(Struct, frozen=True):
 
 
 class Lift(Struct, frozen=True):
-    """The user's leave for one refused call, for the host's front end to carry out."""
+    """The user's permission for one refused call, for the host's front end to carry out."""
 
     fingerprint: str
 

@@ -6,13 +6,14 @@ from functools import lru_cache
 from typing import Final
 
 from msgspec import Struct
+from returns.result import Failure
 
-from core.catalog import CATALOG, GUARDS, STANDING
+from core.catalog import AGENT_CAPABILITIES, CATALOG, GUARDS
 from core.panel.judgments import judgment_lines
-from core.panel.rows import Row, rows_of
+from core.panel.rows import MenuRow, rows_of
 from core.panel.state import JUDGMENTS, Facts, Line, Panel, Question, Span, Tone
 from core.parsing.printable import printable
-from core.reasons import Refusal
+from core.settings import JevSettings
 
 # Begins each line of someone else's text, wrapped ones too, so that none can pass for ours.
 QUOTE: Final = "| "
@@ -27,7 +28,7 @@ _SETTINGS_KEYS = "↑↓ select  enter toggle  ←→ adjust  r reload key  tab 
 _JUDGMENTS_KEYS = "↑↓ scroll  tab settings  esc close"
 
 
-class Frame(Struct, frozen=True):
+class Drawing(Struct, frozen=True):
     """With its title and footer, it is at most the panel's height."""
 
     title: str
@@ -39,7 +40,7 @@ def plain(line: Line) -> str:
     return "".join(text for text, _ in line).rstrip()
 
 
-def draw(panel: Panel) -> Frame:
+def draw(panel: Panel) -> Drawing:
     lines, room = body(panel), room_of(panel)
     shown = lines[panel.top : panel.top + room]
     hidden = len(lines) - panel.top - len(shown)
@@ -54,7 +55,7 @@ def draw(panel: Panel) -> Frame:
         title, footer = headline(panel.facts), _SETTINGS_KEYS
         parts += _help(panel)
     fitted = tuple(_cut(line, panel.width) for line in parts[: max(0, panel.height - 2)])
-    return Frame(title[: panel.width], fitted, footer[: panel.width])
+    return Drawing(title[: panel.width], fitted, footer[: panel.width])
 
 
 def body(panel: Panel) -> Sequence[Line]:
@@ -74,20 +75,21 @@ def _question_lines(question: Question, width: int) -> Sequence[Line]:
 
 def room_of(panel: Panel) -> int:
     """How many lines of the body fit, beside the title, two rules and the footer."""
-    fixed = 4 + len(_banner(panel)) + _HELP_LINES * (panel.page == "settings")
+    fixed = 4 + len(_banner(panel)) + (_HELP_LINES if panel.page == "settings" else 0)
     return max(1, panel.height - fixed)
 
 
 def headline(facts: Facts) -> str:
     if facts.override:
         return f"Jev is off, by {facts.override}"
-    if isinstance(facts.settings, Refusal):
+    settings = facts.settings.value_or(None)
+    if settings is None:
         return "Jev sends nothing: its settings are invalid"
-    if not facts.settings.jev.enabled:
+    if not settings.jev.enabled:
         return "Jev is off: nothing is sent"
-    if not facts.settings.llm_allow_api:
+    if not settings.llm_allow_api:
         return "Jev is on, but API calls are not permitted"
-    return f"Jev is on ({facts.settings.jev.model})"
+    return f"Jev is on ({settings.jev.model})"
 
 
 def status_lines(facts: Facts) -> list[str]:
@@ -99,9 +101,8 @@ def status_lines(facts: Facts) -> list[str]:
 
 
 def guards_listed(facts: Facts) -> frozenset[str]:
-    if isinstance(facts.settings, Refusal):
-        return frozenset()
-    return frozenset(GUARDS).intersection(facts.settings.jev.capabilities)
+    listed = facts.settings.map(lambda settings: settings.jev.capabilities)
+    return frozenset(GUARDS).intersection(listed.value_or(()))
 
 
 def _banner(panel: Panel) -> list[Line]:
@@ -109,9 +110,10 @@ def _banner(panel: Panel) -> list[Line]:
         return []
     facts = panel.facts
     notices: list[Span] = []
-    if isinstance(facts.settings, Refusal):
-        mend = "Correct that in the file, or with `anvil-jev set KEY VALUE`."
-        notices.append((f"{facts.file}: {facts.settings.detail} {mend}", "bad"))
+    match facts.settings:
+        case Failure(refusal):
+            mend = "Correct that in the file, or with `anvil-jev set KEY VALUE`."
+            notices.append((f"{facts.file}: {refusal.detail} {mend}", "bad"))
     if facts.read_only:
         notices.append(("Read-only: this is Anvil's own file. Use `anvil jev`.", "caution"))
     if facts.override:
@@ -131,10 +133,10 @@ def _rule(panel: Panel, arrow: str, hidden: int) -> Line:
     return ((label.rjust(panel.width, "─"), "quiet"),)
 
 
-def _row(row: Row, panel: Panel) -> Line:
+def _row(row: MenuRow, panel: Panel) -> Line:
     guard, _, name = row.key.rpartition(".")
     fold = "  " if row.key not in GUARDS else "- " if row.key in panel.unfolded else "+ "
-    label = fold + "  " * bool(guard) + ("Jev" if name == "jev" else name)
+    label = fold + ("  " if guard else "") + ("Jev" if name == "jev" else name)
     marker, tone = "  ", _LABEL_TONES.get(row.kind, "plain")
     if row.key == panel.selected:
         marker, tone = _CURSOR, "selected"
@@ -143,10 +145,11 @@ def _row(row: Row, panel: Panel) -> Line:
     return (f"{marker}{label:<{_LABEL_CELLS}}", tone), (gap, "plain"), *_value(row, panel)
 
 
-def _value(row: Row, panel: Panel) -> Iterable[Span]:
+def _value(row: MenuRow, panel: Panel) -> Iterable[Span]:
     if row.kind == "switch":
         yield f"{row.value:<4}", _SWITCH_TONES.get(row.value, "plain")
-        yield " " + _remark(row, panel.facts), "quiet"
+        remark = panel.facts.settings.map(lambda settings: _remark(row, settings.jev))
+        yield " " + remark.value_or(""), "quiet"
     elif row.kind == "choice":
         room = panel.width - len(_CURSOR) - _LABEL_CELLS - 1
         fits = sum(len(choice) + 2 for choice in row.choices) <= room
@@ -160,12 +163,11 @@ def _value(row: Row, panel: Panel) -> Iterable[Span]:
         yield row.value, "strong" if row.kind == "count" else "quiet"
 
 
-def _remark(row: Row, facts: Facts) -> str:
-    if isinstance(facts.settings, Refusal) or row.value not in ("on", "off"):
+def _remark(row: MenuRow, jev: JevSettings) -> str:
+    if row.value not in ("on", "off"):
         return ""
-    jev = facts.settings.jev
     if row.key == "jev":
-        rowless = ", ".join(name for name in jev.capabilities if name not in STANDING)
+        rowless = ", ".join(name for name in jev.capabilities if name not in AGENT_CAPABILITIES)
         return f"also for {rowless}" if rowless else ""
     if row.value == "on" and row.key in GUARDS and not getattr(jev, row.key).enforce:
         return "only observing"

@@ -65,17 +65,17 @@ def _pack(criteria: list[Criterion], model: str) -> Selection:
     selected = []
     filling, room = "", 0
     for number, criterion in enumerate(criteria, start=1):
-        passage: Json = {"id": f"c{number}", "text": criterion.text}
-        alone = plan_question(_CAPABILITY, {"criteria": [passage]}, model).requests
+        item: Json = {"id": f"c{number}", "text": criterion.text}
+        alone = plan_question(_CAPABILITY, {"criteria": [item]}, model).requests
         request = f"request{len(requests) + 1}"
         # One that cannot be sent stays alone, so that it is refused and no other is.
-        if not isinstance(alone, Failure):
+        for sendable in alone.value_or(()):
             # Masked, and with an envelope of its own: a little more than it adds to a request.
-            size = len(alone.unwrap()[0].body)
+            size = len(sendable.body)
             if size > room or len(requests[filling]) == MOST_CRITERIA:
                 filling, room = request, limits.REQUEST_BYTES
             request, room = filling, room - size
-        requests.setdefault(request, []).append(passage)
+        requests.setdefault(request, []).append(item)
         shown = redact(criterion.text).value
         selected.append(Selected(f"c{number}", criterion.line, shown, request))
     items = (Item(name, _CAPABILITY, {"criteria": held}) for name, held in requests.items())

@@ -86,7 +86,7 @@ NOTHING: Final = re.compile(
 
 def bare(text: str) -> str:
     """A short text without its emphasis, tags, emoji and outer punctuation."""
-    words = _WORDS.search(_DECORATION.sub(lambda found: " " * (found[0] == "_"), text))
+    words = _WORDS.search(_DECORATION.sub(lambda found: " " if found[0] == "_" else "", text))
     return " ".join(words[0].split()) if words else ""
 
 

@@ -1,7 +1,6 @@
 """The three kinds of question, in the provider's own shapes. Options keep the author's order."""
 
 from collections.abc import Mapping
-from hashlib import sha256
 from typing import Annotated, Any, TypeAlias
 
 import msgspec
@@ -55,16 +54,22 @@ Question: TypeAlias = Noul | Choice | Score
 
 
 class Rubric(Struct, frozen=True):
-    """Questions by id, with the bytes that are sent for them and the digest of those bytes."""
+    """Questions by id, with the bytes that are sent for them."""
 
     questions: Mapping[str, Question]
     encoded: bytes
-    digest: str
+
+    @property
+    def digest(self) -> str:
+        # Not at the top: a guard's rubric is built wherever its settings are read, and this
+        # loads OpenSSL.
+        from hashlib import sha256
+
+        return sha256(self.encoded).hexdigest()
 
     def __repr__(self) -> str:
         return f"Rubric(digest={self.digest!r})"
 
 
 def rubric_of(questions: Mapping[str, Question]) -> Rubric:
-    encoded = msgspec.json.encode(questions)
-    return Rubric(questions, encoded, sha256(encoded).hexdigest())
+    return Rubric(questions, msgspec.json.encode(questions))

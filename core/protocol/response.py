@@ -82,20 +82,14 @@ def read_answers(given: Json, questions: Mapping[str, Question]) -> Result[Answe
         return Failure(Refusal(error.reason))
 
 
-def _parse(body: bytes) -> Result[Json, Refusal]:
-    try:
-        return jsondata.parse(body.decode())
-    except UnicodeDecodeError:
-        return Failure(Refusal("malformed_response"))
-
-
 def _document(body: bytes) -> dict[str, Json]:
     if len(body) > limits.REPLY_BYTES:
         raise _RefusedError("response_limit")
-    parsed = _parse(body)
-    if isinstance(parsed, Failure):
-        raise _RefusedError("malformed_response")
-    return _object(parsed.unwrap())
+    try:
+        document = jsondata.parse(body.decode()).value_or(None)
+    except UnicodeDecodeError:
+        document = None
+    return _object(document)
 
 
 def _object(value: Json) -> dict[str, Json]:

@@ -1,6 +1,7 @@
 """A file of labelled cases. The bundled ones and a user's own have the same format."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Annotated, Any, Final, Literal
 
 from msgspec import Meta, Struct
@@ -10,7 +11,7 @@ from core.catalog import CATALOG
 from core.parsing.jsondata import Json, with_valid_unicode
 from core.parsing.shapes import conform
 from core.qualification.labels import Label
-from core.reasons import Refusal
+from core.reasons import Refusal, collect
 from core.secrets import holds_secret
 
 # `judge` asks the caller's questions, so it has no rubric of ours.
@@ -43,22 +44,22 @@ def invalid(detail: str) -> Failure[Refusal]:
 def parse_cases(value: Json) -> Result[tuple[LabelledCase, ...], Refusal]:
     if not isinstance(value, list):
         return invalid("The cases must be a list of {id, capability, split, input, expected}.")
-    cases = []
     first_seen: dict[tuple[str, str], int] = {}
-    for index, item in enumerate(value):
+
+    def check(index: int, case: LabelledCase) -> Result[LabelledCase, Refusal]:
         name = f"cases[{index}]"
-        parsed = conform(with_valid_unicode(item), LabelledCase, name=name)
-        if isinstance(parsed, Failure):
-            return parsed
-        case = parsed.unwrap()
         if case.capability not in QUALIFIABLE:
             return invalid(f"`{name}.capability` must be one of {', '.join(QUALIFIABLE)}.")
         if holds_secret(case.id):
             return invalid(f"`{name}.id` looks like a secret, and ids go into the record.")
         if (first := first_seen.setdefault((case.capability, case.id), index)) != index:
             return invalid(f"`cases[{first}]` and `{name}` have the same capability and id.")
-        cases.append(case)
-    return Success(tuple(cases))
+        return Success(case)
+
+    return collect(
+        conform(item, LabelledCase, name=f"cases[{index}]").bind(partial(check, index))
+        for index, item in enumerate(map(with_valid_unicode, value))
+    )
 
 
 def select(
@@ -70,6 +71,6 @@ def select(
         for name in QUALIFIABLE
         if name in capabilities
     }
-    if empty := [name for name, own in selected.items() if not own]:
+    if empty := [name for name, found in selected.items() if not found]:
         return invalid(f"The file has no {split} case for {', '.join(empty)}.")
     return Success(selected)

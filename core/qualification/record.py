@@ -1,6 +1,6 @@
 """A run's record: JSON lines that are only ever added to, and that all belong to one manifest.
 
-The manifest comes first. Each start or resumption adds a sitting, and each call an attempt.
+The manifest comes first. A line is added for each start, resumptions too, and for each call.
 """
 
 from codecs import BOM_UTF8
@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from returns.result import Failure, Result, Success
 
 from core.catalog import GUARDS
-from core.guards.case import guard_named
+from core.guards import guard_named
 from core.qualification import thresholds
 from core.qualification.cases import QUALIFIABLE, Expected, Split, Tag, invalid
 from core.qualification.labels import FLAGGED
@@ -24,8 +24,8 @@ from core.settings import ModelPin
 
 Labeller = Literal["model-labelled", "user-supplied"]
 
-# These say nothing about the case and would befall the next one too. They stop the run, and leave
-# the case to be asked again. Any other outcome is final.
+# These say nothing about the case and would befall the next one too. They stop the run, and the
+# case is asked again. Any other outcome is final.
 STOPPING: Final[frozenset[Reason]] = frozenset(
     {
         "disabled",
@@ -79,7 +79,7 @@ class Manifest(_Part, frozen=True, kw_only=True, tag="manifest"):
     subjects: Annotated[dict[str, Subject], Meta(min_length=1)]
 
 
-class Sitting(_Part, frozen=True, kw_only=True, tag="sitting"):
+class RunStart(_Part, frozen=True, kw_only=True, tag="sitting"):
     began: str
     version: str
     concurrency: int
@@ -105,13 +105,13 @@ CaseKey: TypeAlias = tuple[str, str]
 
 class RunRecord(Struct, frozen=True):
     manifest: Manifest
-    sittings: tuple[tuple[Sitting, list[Attempt]], ...] = ()
+    starts: tuple[tuple[RunStart, list[Attempt]], ...] = ()
     # Lines that a kill cut short.
     torn: int = 0
 
     @property
     def attempts(self) -> Iterator[Attempt]:
-        return (attempt for _, attempts in self.sittings for attempt in attempts)
+        return (attempt for _, attempts in self.starts for attempt in attempts)
 
     def outcomes(self) -> Mapping[CaseKey, Attempt]:
         """For each case tried, its first final attempt or else its latest."""
@@ -124,10 +124,10 @@ class RunRecord(Struct, frozen=True):
 
 
 _OPENING = b'{"type":"manifest","schema":"anvil.jev.qualification.'
-_LATER_LINE = msgspec.json.Decoder(Sitting | Attempt)
+_LATER_LINE = msgspec.json.Decoder(RunStart | Attempt)
 
 
-def encode_line(line: Manifest | Sitting | Attempt) -> bytes:
+def encode_line(line: Manifest | RunStart | Attempt) -> bytes:
     return msgspec.json.encode(line) + b"\n"
 
 
@@ -148,9 +148,9 @@ def parse_record(data: bytes) -> Result[RunRecord, Refusal]:
 
 def _parse_lines(manifest: Manifest, lines: list[bytes]) -> Result[RunRecord, Refusal]:
     listed = {(name, case.id) for name, each in manifest.subjects.items() for case in each.cases}
-    sittings: list[tuple[Sitting, list[Attempt]]] = []
+    starts: list[tuple[RunStart, list[Attempt]]] = []
     torn: list[int] = []
-    # A kill can tear only a sitting's last line, so a new sitting must come next.
+    # A kill can tear only the last line written, so a new start must come next.
     ended = True
     for number, raw in enumerate(lines, start=2):
         if not raw.strip():
@@ -163,16 +163,16 @@ def _parse_lines(manifest: Manifest, lines: list[bytes]) -> Result[RunRecord, Re
             torn.append(number)
             ended = True
             continue
-        if isinstance(line, Sitting):
-            sittings.append((line, []))
+        if isinstance(line, RunStart):
+            starts.append((line, []))
             ended = False
         elif ended:
             return _damaged(torn[-1] if torn else number)
         elif (line.capability, line.case) in listed and _belongs(line, manifest):
-            sittings[-1][1].append(line)
+            starts[-1][1].append(line)
         else:
             return _damaged(number)
-    return Success(RunRecord(manifest, tuple(sittings), len(torn)))
+    return Success(RunRecord(manifest, tuple(starts), len(torn)))
 
 
 def _damaged(number: int) -> Failure[Refusal]:
@@ -208,16 +208,21 @@ def _kinds(by_question: Mapping[str, Struct]) -> dict[str, object]:
 
 
 def resume(data: bytes, manifest: Manifest) -> Result[tuple[RunRecord, bytes], Refusal]:
-    """What `data` already holds of this run, and the bytes to add before a new sitting."""
+    """What `data` already holds of this run, and the bytes to add before a new start."""
     opening = encode_line(manifest)
     if opening.startswith(data):
         return Success((RunRecord(manifest), opening[len(data) :]))
-    parsed = parse_record(data)
-    if isinstance(parsed, Failure):
-        return invalid(f"{parsed.failure().detail} It was left as it is. Choose another --out.")
-    if difference := next(_differences(parsed.unwrap().manifest, manifest), None):
-        return invalid(f"The record is of another run: {difference}. Choose another --out.")
-    return Success((parsed.unwrap(), b"" if data.endswith(b"\n") else b"\n"))
+
+    def if_same_run(record: RunRecord) -> Result[tuple[RunRecord, bytes], Refusal]:
+        if difference := next(_differences(record.manifest, manifest), None):
+            return invalid(f"The record is of another run: {difference}. Choose another --out.")
+        return Success((record, b"" if data.endswith(b"\n") else b"\n"))
+
+    return (
+        parse_record(data)
+        .lash(lambda why: invalid(f"{why.detail} It was left as it is. Choose another --out."))
+        .bind(if_same_run)
+    )
 
 
 def _differences(recorded: Manifest, wanted: Manifest) -> Iterator[str]:

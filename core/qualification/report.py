@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 from returns.result import Result, Success
 
@@ -14,7 +14,7 @@ from core.qualification import thresholds
 from core.qualification.cases import Split, invalid
 from core.qualification.measures import Rate, mcnemar
 from core.qualification.origin import DOUBTS, Origin
-from core.qualification.record import Attempt, Labeller, RunRecord, Sitting
+from core.qualification.record import Attempt, Labeller, RunRecord, RunStart
 from core.qualification.scoring import Scores, agreement, score
 from core.qualification.thresholds import Thresholds
 from core.reasons import Reason, Refusal
@@ -22,14 +22,14 @@ from core.settings import JevSettings
 
 
 class Latency(Struct, frozen=True):
-    """One sitting's calls that were sent and ran their course, failed ones included."""
+    """The calls after one start that were sent and ran their course, failed ones included."""
 
-    sitting: Sitting
+    start: RunStart = field(name="sitting")
     spread_ms: Spread | None
     elapsed_ms: tuple[int, ...]
 
 
-class Change(Struct, frozen=True, kw_only=True):
+class AgreementChange(Struct, frozen=True, kw_only=True):
     """The same cases in two records. `gained` agree only in this one, `lost` only in the other."""
 
     agreement: Rate
@@ -43,7 +43,7 @@ class Change(Struct, frozen=True, kw_only=True):
 class Comparison(Struct, frozen=True, kw_only=True):
     other_model: str
     other_stand_in: bool
-    capabilities: Mapping[str, Change]
+    capabilities: Mapping[str, AgreementChange]
     # In only one of the records, or with other cases.
     left_out: tuple[str, ...]
 
@@ -117,7 +117,7 @@ def _report(
         notes=tuple(_notes(record, origins)),
         capabilities=scores,
         failures=failures_in(list(record.attempts)),
-        latency=tuple(_latency(*each) for each in record.sittings),
+        latency=tuple(_latency(*each) for each in record.starts),
     )
 
 
@@ -134,19 +134,19 @@ def _changed(record: RunRecord, jev: JevSettings) -> dict[str, list[str]]:
     }
 
 
-def _latency(sitting: Sitting, attempts: Sequence[Attempt]) -> Latency:
+def _latency(start: RunStart, attempts: Sequence[Attempt]) -> Latency:
     sent = [each.annotation for each in attempts if each.final and each.annotation.request_started]
     elapsed = tuple(annotation.elapsed_ms for annotation in sent)
-    return Latency(sitting, spread_of(elapsed) if elapsed else None, elapsed)
+    return Latency(start, spread_of(elapsed) if elapsed else None, elapsed)
 
 
 def _notes(record: RunRecord, origins: Sequence[Origin]) -> Iterator[str]:
-    sittings = [sitting for sitting, _ in record.sittings]
+    starts = [start for start, _ in record.starts]
     if "proxy" in origins:
         yield "Requests went through a proxy, so only TLS vouches for who answered."
-    if overrides := sorted({name for each in sittings for name in each.trust_overrides}):
+    if overrides := sorted({name for each in starts for name in each.trust_overrides}):
         yield f"The system's CA store was overridden by {', '.join(overrides)}."
-    if others := sorted({each.version for each in sittings} - {__version__}):
+    if others := sorted({each.version for each in starts} - {__version__}):
         yield (
             f"This was recorded by anvil-jev {', '.join(others)}, whose rubrics may differ. "
             f"It is scored by the rules of {__version__}."
@@ -176,7 +176,7 @@ def compare(this: Qualification, other: Qualification) -> Result[Qualification, 
     return Success(replace(this, comparison=comparison))
 
 
-def _change(this: Scores, other: Scores, model_differs: bool) -> Change:
+def _change(this: Scores, other: Scores, model_differs: bool) -> AgreementChange:
     here, there = ([c.id for c in each.cases if c.state == "agreed"] for each in (this, other))
     gained, lost = sorted(set(here) - set(there)), sorted(set(there) - set(here))
     differences = {
@@ -184,7 +184,7 @@ def _change(this: Scores, other: Scores, model_differs: bool) -> Change:
         "rubric": this.rubric_digest != other.rubric_digest,
         "thresholds": this.thresholds != other.thresholds,
     }
-    return Change(
+    return AgreementChange(
         agreement=this.agreement,
         other_agreement=other.agreement,
         gained=tuple(gained),

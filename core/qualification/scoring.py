@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from core.catalog import GUARDS
-from core.guards.settings import Level
+from core.guards.guard import Level
 from core.protocol.answers import Answer, Answers, NoulAnswer, ScoreAnswer
 from core.qualification import labels
 from core.qualification.cases import Tag
@@ -101,12 +101,12 @@ def score(
         thresholds=thresholds,
         agreement=agreement(graded),
         states={state: sum(case.state == state for case in graded) for state in get_args(State)},
-        classes={kind: rate_of(each.agreed for each in own) for kind, own in by_class.items()},
+        classes={kind: rate_of(each.agreed for each in group) for kind, group in by_class.items()},
         confusion={
-            kind: dict(Counter(class_of(name, c.given, c.expected) for c in own).most_common())
-            for kind, own in by_class.items()
+            kind: dict(Counter(class_of(name, c.given, c.expected) for c in group).most_common())
+            for kind, group in by_class.items()
         },
-        tags={tag: agreement(own) for tag, own in tagged.items() if own},
+        tags={tag: agreement(group) for tag, group in tagged.items() if group},
         abstentions=_abstentions(checks, ABSTENTIONS[name]) if name in ABSTENTIONS else None,
         levels=tuple(levels),
         calibration=calibration_of(_readings(subject, outcomes)),

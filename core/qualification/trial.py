@@ -2,20 +2,22 @@
 
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
 from hashlib import sha256
 
 from msgspec import Struct
 from returns.result import Failure, Result, Success
 
 from core.catalog import GUARDS
+from core.guards.findings import stops
 from core.history.stats import DOLLARS_PER_MILLION_INPUT_TOKENS
 from core.plan import Plan
 from core.protocol.request import Request, as_sent, digest_input
 from core.qualification import thresholds
-from core.qualification.cases import LabelledCase, Split
+from core.qualification.cases import LabelledCase, Split, invalid
 from core.qualification.labels import FLAGGED, Label, labels_for, same
 from core.qualification.record import CaseKey, Labeller, Listed, Manifest, Subject
-from core.reasons import Refusal
+from core.reasons import Refusal, collect
 from core.results import notices
 from core.settings import JevSettings
 
@@ -54,33 +56,52 @@ def estimate(cases: Sequence[Pending]) -> Estimate:
     return Estimate(len(cases), tokens, tokens * DOLLARS_PER_MILLION_INPUT_TOKENS / 1e6)
 
 
-def draw_up(
+class _Planned(Struct, frozen=True):
+    case: LabelledCase
+    listed: Listed
+    request: Request
+
+
+def plan_trial(
     selected: Mapping[str, Sequence[LabelledCase]],
     split: Split,
     labels: Labeller,
     jev: JevSettings,
     plan: Callable[[LabelledCase], Plan],
 ) -> Result[Trial, Refusal]:
-    subjects, pending = {}, []
-    for name, cases in selected.items():
-        listed, rubrics = [], []
-        for case in cases:
-            planned = plan(case)
-            request = _request_for(case, planned)
-            if isinstance(request, Failure):
-                detail = f"Case {case.id!r} of {name}: {request.failure()}"
-                return Failure(Refusal("invalid_input", detail))
-            listed.append(_listing(case, planned, labels))
-            rubrics.append(request.unwrap().rubric.digest)
-            pending.append(Pending(case, len(request.unwrap().body)))
-        subjects[name] = Subject(
-            cases_digest=digest_input(as_sent(cases)).unwrap(),
-            rubric_digest=_combined(rubrics),
-            thresholds=thresholds.in_force(name, jev),
-            cases=tuple(listed),
+    def plan_case(case: LabelledCase) -> Result[_Planned, Refusal]:
+        planned = plan(case)
+        return (
+            planned.requests.alt(notices.cause)
+            .bind(partial(_request_for, case, planned))
+            .map(lambda request: _Planned(case, _listing(case, planned, labels), request))
+            .lash(lambda why: invalid(f"Case {case.id!r} of {case.capability}: {why}"))
         )
-    manifest = Manifest(model=jev.model, split=split, labels=labels, subjects=subjects)
-    return Success(Trial(manifest, tuple(pending)))
+
+    def subject(name: str, planned: Sequence[_Planned]) -> Result[tuple[str, Subject], Refusal]:
+        its = [each for each in planned if each.case.capability == name]
+        rubric_digest = _combined(each.request.rubric.digest for each in its)
+        listed, in_force = tuple(each.listed for each in its), thresholds.in_force(name, jev)
+        return digest_input(as_sent(selected[name])).map(
+            lambda digest: (
+                name,
+                Subject(
+                    cases_digest=digest,
+                    rubric_digest=rubric_digest,
+                    thresholds=in_force,
+                    cases=listed,
+                ),
+            )
+        )
+
+    return Result.do(
+        Trial(
+            Manifest(model=jev.model, split=split, labels=labels, subjects=dict(subjects)),
+            tuple(Pending(each.case, len(each.request.body)) for each in planned),
+        )
+        for planned in collect(plan_case(case) for cases in selected.values() for case in cases)
+        for subjects in collect(subject(name, planned) for name in selected)
+    )
 
 
 def _combined(digests: Iterable[str]) -> str:
@@ -90,22 +111,22 @@ def _combined(digests: Iterable[str]) -> str:
 
 
 def _listing(case: LabelledCase, plan: Plan, labels: Labeller) -> Listed:
-    local = plan.case.local if plan.case else ()
+    local = plan.prepared.local if plan.prepared else ()
     return Listed(
         id=case.id,
         tags=case.tags,
         expected=case.expected,
-        stopped_locally=any(thresholds.stops(finding.action) for finding in local),
+        stopped_locally=any(stops(finding.action) for finding in local),
         text=json.dumps(case.input, ensure_ascii=False) if labels == "model-labelled" else None,
     )
 
 
-def _request_for(case: LabelledCase, plan: Plan) -> Result[Request, str]:
-    if isinstance(plan.requests, Failure):
-        return Failure(notices.cause(plan.requests.failure()))
-    if plan.case and not plan.case.guarded:
+def _request_for(
+    case: LabelledCase, plan: Plan, requests: Sequence[Request]
+) -> Result[Request, str]:
+    if plan.prepared and not plan.prepared.guarded:
         return Failure(f"The setting `{case.capability}.tools` leaves its tool out.")
-    if len(requests := plan.requests.unwrap()) != 1:
+    if len(requests) != 1:
         return Failure(f"A case must make one request, and this would make {len(requests)}.")
     accepted = {name: labels_for(each) for name, each in requests[0].rubric.questions.items()}
     if case.capability in GUARDS:

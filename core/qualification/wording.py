@@ -192,13 +192,13 @@ def shortfalls(scores: Scores) -> list[Graded]:
 
 def latency_lines(latency: Latency) -> tuple[str, str]:
     """The figures, and the conditions that they were measured under."""
-    sitting, spread = latency.sitting, latency.spread_ms
+    start, spread = latency.start, latency.spread_ms
     figures = (
         f"Calls: {spread.of}. p50 {spread.p50:g} ms, p95 {spread.p95:g} ms, max {spread.max:g} ms."
         if spread
         else "No call ran its course."
     )
     return figures, (
-        f"Begun {sitting.began}, at concurrency {sitting.concurrency} with a timeout of "
-        f"{sitting.timeout_seconds:g} s. anvil-jev {sitting.version}, {sitting.environment}."
+        f"Begun {start.began}, at concurrency {start.concurrency} with a timeout of "
+        f"{start.timeout_seconds:g} s. anvil-jev {start.version}, {start.environment}."
     )

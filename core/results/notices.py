@@ -1,6 +1,5 @@
 """The cause of each reason, and its remedy. Every word is ours."""
 
-import math
 from collections.abc import Mapping
 
 from core.catalog import CATALOG, GUARDS
@@ -129,9 +128,10 @@ def cause(refusal: Refusal) -> str:
 def remedy(refusal: Refusal, capability: str | None) -> str:
     if refusal.remedy:
         return refusal.remedy
-    longest = CATALOG[capability].longest_seconds if capability in CATALOG else math.inf
-    if refusal.reason == "timeout" and longest < JevSettings().timeout_seconds:
-        return f"{capability} waits at most {longest:g} s. {_DIAGNOSE}"
+    if refusal.reason == "timeout" and capability and capability in CATALOG:
+        longest = CATALOG[capability].longest_seconds
+        if longest < JevSettings().timeout_seconds:
+            return f"{capability} waits at most {longest:g} s. {_DIAGNOSE}"
     if refusal.reason == "export_permission_required" and capability in GUARDS:
         return f"Give standing consent with `anvil-jev enable {capability} --allow-export`."
     return _EXPLANATIONS[refusal.reason][1].format(name=capability or "CAPABILITY")

@@ -1,15 +1,15 @@
 """What is configured. A `Settings` that exists is valid, and the default one is off."""
 
 from collections.abc import Mapping
-from typing import Annotated, Final
+from functools import cache
+from typing import Annotated, Any, Final, cast
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, defstruct, to_builtins
 from returns.result import Failure, Result
 
-from core.catalog import CATALOG, STANDING
-from core.guards import settings as guards
+from core.catalog import AGENT_CAPABILITIES, CATALOG, GUARDS, load_guard
 from core.parsing.shapes import RuleError, conform
-from core.reasons import Refusal
+from core.reasons import Refusal, is_successful
 
 DEFAULT_MODEL: Final = "jev-1.13.0"
 TOP_KEYS: Final = ("llm_allow_api", "jev")
@@ -50,6 +50,8 @@ _Names = Annotated[tuple[str, ...], Meta(description="a list of capability names
 
 
 class JevSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """Each guard's settings are also an attribute, under the guard's name."""
+
     enabled: bool = False
     capabilities: _Names = ()
     model: ModelPin = DEFAULT_MODEL
@@ -59,22 +61,27 @@ class JevSettings(Struct, frozen=True, forbid_unknown_fields=True):
     proxy: _ProxyUrl | None = None
     export: _Names = ()
     cache: bool = True
-    tool_guard: guards.ToolGuardSettings = guards.ToolGuardSettings()
-    reply_review: guards.ReplyReviewSettings = guards.ReplyReviewSettings()
-    injection_screen: guards.InjectionScreenSettings = guards.InjectionScreenSettings()
-    prose_check: guards.ProseCheckSettings = guards.ProseCheckSettings()
-    completion_check: guards.CompletionCheckSettings = guards.CompletionCheckSettings()
 
     def __post_init__(self) -> None:
         for key, names, known in (
             ("capabilities", self.capabilities, CATALOG),
-            ("export", self.export, STANDING),
+            ("export", self.export, AGENT_CAPABILITIES),
         ):
             for index, name in enumerate(names):
                 if name not in known:
                     raise RuleError(f"has an unknown `{key}[{index}]`. It takes {', '.join(known)}")
         if self.proxy and not 0 < self.proxy_address[1] < 65536:
             raise RuleError("has a `proxy` whose port is not from 1 to 65535")
+
+    def __getattr__(self, name: str) -> Any:
+        """The defaults of a guard that has no table. One that has is a field: see `_shape`."""
+        if name not in GUARDS:
+            raise AttributeError(name)
+        return load_guard(name).settings_type()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every setting, with the defaults of every guard."""
+        return {key: to_builtins(getattr(self, key)) for key in _JEV_KEYS}
 
     @property
     def proxy_address(self) -> tuple[str, int]:
@@ -84,6 +91,10 @@ class JevSettings(Struct, frozen=True, forbid_unknown_fields=True):
         if not colon or authority.endswith("]"):
             host, port = authority, "80"
         return host.strip("[]"), int(port)
+
+
+_GUARD_KEYS: Final = frozenset(GUARDS)
+_JEV_KEYS: Final = (*JevSettings.__struct_fields__, *GUARDS)
 
 
 class Settings(Struct, frozen=True):
@@ -102,14 +113,31 @@ def parse_settings(config: object) -> Result[Settings, Refusal]:
     if not isinstance(config, Mapping):
         return invalid("The settings must be a mapping with the keys llm_allow_api and jev.")
     ours = {key: config[key] for key in TOP_KEYS if key in config}
-    return conform(ours, Settings, reason="invalid_configuration")
+    jev = ours.get("jev")
+    tables = _GUARD_KEYS.intersection(jev if isinstance(jev, (dict, Mapping)) else ())
+    parsed = conform(ours, _shape(tables), reason="invalid_configuration")
+    if is_successful(parsed):
+        return parsed
+    # A refusal lists the keys that are taken, so it is worded from the shape that has them all.
+    return conform(ours, _shape(_GUARD_KEYS), reason="invalid_configuration")
+
+
+@cache
+def _shape(guards: frozenset[str]) -> type[Settings]:
+    """`Settings` with a field for the table of each of `guards`. No other guard is loaded."""
+    if not guards:
+        return Settings
+    types = {name: load_guard(name).settings_type for name in GUARDS if name in guards}
+    tables = [(name, table, table()) for name, table in types.items()]
+    jev = defstruct("JevSettings", tables, bases=(JevSettings,))
+    return cast("type[Settings]", defstruct("Settings", [("jev", jev, jev())], bases=(Settings,)))
 
 
 def parse_anvil_settings(config: object) -> Result[Settings, Refusal]:
     """As `parse_settings`, where only Anvil's own keys may appear."""
     jev = config.get("jev") if isinstance(config, Mapping) else None
     if isinstance(jev, Mapping):
-        for key in JevSettings.__struct_fields__:
+        for key in _JEV_KEYS:
             if key in jev and key not in ANVIL_KEYS:
                 return invalid(f"`jev.{key}` is not taken here, only {', '.join(ANVIL_KEYS)}.")
     return parse_settings(config)

@@ -4,18 +4,16 @@ Standing consent never outlives a capability's place in the list.
 """
 
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, TypeAlias
 
-import msgspec
 from returns.result import Failure, Result, Success
 
-from core.catalog import CATALOG, STANDING
-from core.hosts.tool_names import fault_in
+from core.catalog import AGENT_CAPABILITIES, CATALOG
 from core.parsing.printable import printable
-from core.reasons import Refusal
-from core.settings import Settings, invalid, parse_settings
+from core.reasons import Refusal, is_successful, require
+from core.settings import JevSettings, Settings, invalid, parse_settings
 
 Changes: TypeAlias = dict[tuple[str, ...], object]
 """New values by their path in the file. None removes a key."""
@@ -23,10 +21,8 @@ Changes: TypeAlias = dict[tuple[str, ...], object]
 _NEED_CONSENT = ("enabled", "capabilities", "export")
 
 
-def _known(names: Sequence[str]) -> Result[Sequence[str], Refusal]:
-    if all(name in CATALOG for name in names):
-        return Success(names)
-    return Failure(Refusal("unsupported_capability"))
+def _known(names: Sequence[str]) -> Result[None, Refusal]:
+    return require(all(name in CATALOG for name in names), Refusal("unsupported_capability"))
 
 
 def enable(
@@ -43,7 +39,7 @@ def enable(
         consented = {name for name in jev.export if name in jev.capabilities}
         if allow_export:
             consented.update(names or capabilities)
-        export = [name for name in capabilities if name in consented and name in STANDING]
+        export = [name for name in capabilities if name in consented and name in AGENT_CAPABILITIES]
         return Success(
             {
                 ("llm_allow_api",): True,
@@ -82,32 +78,35 @@ def disable(values: Mapping[str, Any], names: Sequence[str]) -> Result[Changes, 
 
 
 def assign(
-    key: str, text: str, values: Mapping[str, Any] | None = None
+    key: str,
+    text: str,
+    values: Mapping[str, Any] | None = None,
+    tool_fault: Callable[[str], str | None] = lambda _: None,
 ) -> Result[Changes, Refusal]:
     """Check this one setting alone, so that an invalid file can be mended a key at a time.
 
     Empty text removes the key, which restores its default. An unknown key can be removed if it is
-    among the file's `values`.
+    among the file's `values`. `tool_fault` says what is wrong with a tool's name, which hosts know.
     """
     path = ("jev", *key.removeprefix("jev.").split("."))
     if path[1] in _NEED_CONSENT or path[1] == "llm_allow_api":
         return invalid(f"`{path[1]}` is changed by `anvil-jev enable` and `anvil-jev disable`.")
     if printable(text) != text:
         return invalid("A value may hold no line break, control character or invalid Unicode.")
-    if not text and (_holds(values, path) or _holds(msgspec.to_builtins(Settings()), path)):
+    if not text and (_holds(values, path) or _holds(JevSettings().to_dict(), path[1:])):
         return Success({path: None})
-    if path[-1] == "tools" and (faults := _tool_faults(text)):
-        return invalid(faults[0])
-    attempts = [(value, parse_settings(_nested(path, value))) for value in _readings(text)]
-    for value, checked in attempts:
-        if not isinstance(checked, Failure):
-            return Success({path: value})
-    return Failure(attempts[0][1].failure())
+    readings = list(_readings(text))
+    if path[-1] == "tools":
+        names = next((each for each in readings if isinstance(each, list)), [])
+        for name in names:
+            if isinstance(name, str) and (fault := tool_fault(name)):
+                return invalid(fault)
 
+    def setting(value: object) -> Result[Changes, Refusal]:
+        return parse_settings(_nested(path, value)).map(lambda _: {path: value})
 
-def _tool_faults(text: str) -> list[str]:
-    names = next((each for each in _readings(text) if isinstance(each, list)), [])
-    return [fault for name in names if isinstance(name, str) and (fault := fault_in(name))]
+    attempts = [setting(value) for value in readings]
+    return next(filter(is_successful, attempts), attempts[0])
 
 
 def _holds(table: object, path: Sequence[str]) -> bool:

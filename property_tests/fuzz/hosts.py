@@ -9,8 +9,8 @@ import msgspec
 from returns.result import Failure, Success
 
 from core.catalog import GUARDS
-from core.guards.case import Case
 from core.guards.decision import decide
+from core.guards.findings import Prepared
 from core.guards.paths import PathContext
 from core.hosts import asking, host_named, router, turns
 from core.hosts.dialect import from_json, reply_to
@@ -70,7 +70,7 @@ class _Circumstances:
             requests = plan.requests.unwrap()
             assert not any(TOKEN_BODY.encode() in request.body for request in requests)
             annotations = [self._annotation(request.rubric) for request in requests]
-        verdict = decide(guard, self.jev, plan.case or Case(), annotations)
+        verdict = decide(guard, self.jev, plan.prepared or Prepared(), annotations)
         assert SENTINEL not in verdict.message
         assert TOKEN_BODY not in (verdict.replacement or "")
         return verdict

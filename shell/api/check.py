@@ -4,9 +4,8 @@ from functools import partial
 
 from core.catalog import GUARDS
 from core.gate.policy import intend
-from core.guards import inactive
-from core.guards.situation import Situation
-from core.guards.verdict import Verdict
+from core.guards import Situation
+from core.guards.verdict import Verdict, off, still_on
 from core.reasons import recover
 from core.results.annotation import Annotation
 from core.settings import Settings
@@ -55,8 +54,8 @@ def _with_jev(source: object, situation: Situation, admission: Admission) -> Ver
     plan = call.plan(situation)
     annotations = call.send(plan, admission.call.effects.cache if jev.cache else None)
     if any(each.reason == "policy_changed" for each in annotations) and _is_off(admission.call):
-        return inactive.off(name, *annotations, why="This guard was switched off meanwhile.")
-    return decide(name, jev, plan.case, annotations, situation)
+        return off(name, *annotations, why="This guard was switched off meanwhile.")
+    return decide(name, jev, plan.prepared, annotations, situation)
 
 
 def _is_off(call: Call) -> bool:
@@ -72,7 +71,7 @@ def _without_jev(call: Call, source: object, situation: Situation, refused: Anno
         from core.guards.decision import decide
         from shell.pipeline.planning import plan_locally
 
-        case = plan_locally(name, source, settings, situation).case
-        return decide(name, settings.jev, case, [refused], situation)
+        prepared = plan_locally(name, source, settings, situation).prepared
+        return decide(name, settings.jev, prepared, [refused], situation)
 
-    return recover(inactive.still_on(refused, settings).map(judge_locally), lambda off: off)
+    return recover(still_on(refused, settings).map(judge_locally), lambda verdict: verdict)

@@ -2,7 +2,7 @@
 
 import os
 
-from core.catalog import STANDING
+from core.catalog import AGENT_CAPABILITIES, GUARDS
 from core.hosts.tool_names import fault_in
 from core.reasons import Refusal, recover
 from core.results import notices
@@ -20,8 +20,9 @@ def settings_file(setup: Setup) -> Diagnosis:
     if not os.path.exists(setup.path):
         return Diagnosis("ok", f"There is no {setup.path}, which means off.")
     jev = setup.settings.jev
-    for guard in ("tool_guard", "injection_screen"):
-        if faults := list(filter(None, map(fault_in, getattr(jev, guard).tools))):
+    for guard in GUARDS:
+        tools = getattr(getattr(jev, guard), "tools", ())
+        if faults := list(filter(None, map(fault_in, tools))):
             finding = f"{setup.path}: In `jev.{guard}.tools`: {' '.join(faults)}"
             return Diagnosis("fail", finding, f"Run `anvil-jev set {guard}.tools NAME,NAME`.")
     return Diagnosis("ok", f"{setup.path} is valid.")
@@ -44,7 +45,7 @@ def permissions(setup: Setup) -> Diagnosis:
     if not setup.settings.llm_allow_api:
         return _failed(Refusal("api_permission_required"), jev.capabilities[0])
     if lacking := [
-        name for name in jev.capabilities if name in STANDING and name not in jev.export
+        name for name in jev.capabilities if name in AGENT_CAPABILITIES and name not in jev.export
     ]:
         return Diagnosis(
             "warn",

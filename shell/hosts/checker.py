@@ -13,7 +13,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from core.catalog import CATALOG
-from core.guards.situation import Situation
+from core.guards import Situation
 from core.guards.verdict import Verdict
 from core.history.record import record_of
 from core.hosts.judge_tool import JudgeResult, result_of

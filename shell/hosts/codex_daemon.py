@@ -11,7 +11,7 @@ from typing import Final
 from msgspec.structs import replace
 from returns.result import Failure
 
-from core.catalog import STANDING
+from core.catalog import AGENT_CAPABILITIES
 from core.reasons import Refusal
 from shell.effects import Effects
 from shell.hosts.enabled import load_enabled_guards
@@ -33,7 +33,7 @@ def allow_for(
         return config, effects
     # Another launch's variables must not silence this session's guards.
     os.environ.pop(OFF_VARIABLE, None)
-    if config is None and not load_enabled_guards(config, STANDING).has_work:
+    if config is None and not load_enabled_guards(config, AGENT_CAPABILITIES).has_work:
         config = fallback
     return config, replace(effects, credentials=lambda _: Failure(_HIDDEN), cache=None)
 

@@ -7,7 +7,7 @@ from returns.result import Failure, Result
 
 from core.gate import policy
 from core.gate.policy import Grant, Intent
-from core.guards.situation import Situation
+from core.guards import Situation
 from core.reasons import Refusal, recover
 from core.settings import JevSettings, Settings
 from shell.settings import config_file

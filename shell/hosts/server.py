@@ -22,7 +22,7 @@ from mcp.shared.exceptions import MCPError
 from returns.result import Result, Success
 
 from core import __version__, limits
-from core.catalog import STANDING
+from core.catalog import AGENT_CAPABILITIES
 from core.hosts import asking, host_named, judge_tool, mcp_calls
 from core.hosts.decisions import Decision
 from core.hosts.dialect import Dialect, from_fields, reply_to
@@ -152,7 +152,7 @@ class Tools:
     ) -> str:
         if responder.host.has_standby and isinstance(session_id := fields.get("session_id"), str):
             standby.mark_served(session_id)
-        enabled = load_enabled_guards(self._config, STANDING)
+        enabled = load_enabled_guards(self._config, AGENT_CAPABILITIES)
         offered = enabled.on.pop("judge", None) is not None
         if self._listed not in (None, offered):
             self._listed = offered

@@ -50,9 +50,8 @@ class PanelCommands:
         if override == overrides.USER and self._for_user:
             # The panel's own main switch lifts this one.
             configured, override = configured.map(_switched_off), None
-        settings: Result[Settings | Refusal, Refusal] = configured
         return Facts(
-            settings=recover(settings, lambda refusal: refusal),
+            settings=configured,
             file=self._path,
             read_only=config_file.is_anvils(self._path),
             override=override.name if override else None,
@@ -85,7 +84,7 @@ class PanelCommands:
                 )
             case Assign(key, text):
                 edited = config_editor.assign(self._path, key, text)
-                if key == "tool_guard.on_failure" and (advice := _reinstall_advice()):
+                if key.endswith(".on_failure") and (advice := _reinstall_advice()):
                     return _reported(edited, f"Saved. {advice}", "caution")
                 return _reported(edited, f"Saved: {key} is {text}, from the next call on.")
             case ReloadKey():

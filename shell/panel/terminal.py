@@ -101,9 +101,9 @@ class TerminalPanel:
         self._panel = model.updated(self._panel, width=size.columns, height=size.rows)
 
     def _body(self) -> StyleAndTextTuples:
-        frame = view.draw(self._panel)
-        fragments: StyleAndTextTuples = [(_STYLES["strong"], frame.title)]
-        for line in frame.lines:
+        drawing = view.draw(self._panel)
+        fragments: StyleAndTextTuples = [(_STYLES["strong"], drawing.title)]
+        for line in drawing.lines:
             fragments.append(("", "\n"))
             fragments += [(_STYLES[tone], text) for text, tone in line]
         return fragments

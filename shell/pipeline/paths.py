@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable
 from itertools import chain
 
+from core.guards import Situation
 from core.guards.paths import PathContext, paths_in
-from core.guards.situation import Situation
 from core.hosts import all_hosts
 from core.parsing.jsondata import Json, with_valid_unicode
 from core.settings import Settings

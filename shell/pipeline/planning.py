@@ -2,8 +2,8 @@
 
 from returns.result import Failure, Result
 
-from core.catalog import CATALOG, input_limit
-from core.guards.situation import Situation
+from core.catalog import GUARDS, input_limit
+from core.guards import Situation
 from core.parsing.jsondata import Json
 from core.plan import Plan, plan_guard, plan_question
 from core.reasons import Refusal, recover
@@ -18,12 +18,12 @@ def plan(
     situation: Situation | None = None,
 ) -> Plan:
     def plan_for(given: Json) -> Plan:
-        if CATALOG[capability].kind == "question":
+        if capability not in GUARDS:
             return plan_question(capability, given, settings.jev.model)
         from shell.pipeline.paths import survey
 
-        around = survey(given, settings, situation or Situation())
-        return plan_guard(capability, given, settings.jev, around)
+        paths = survey(given, settings, situation or Situation())
+        return plan_guard(capability, given, settings.jev, paths)
 
     return recover(value.map(plan_for), lambda refusal: Plan(Failure(refusal)))
 

@@ -13,7 +13,7 @@ from returns.result import Failure, Result
 from core.catalog import input_limit
 from core.gate.freshness import SOURCE_CHANGED
 from core.gate.key import ApiKey
-from core.guards.situation import Situation
+from core.guards import Situation
 from core.parsing.jsondata import is_same
 from core.plan import Plan, require_one
 from core.protocol.exchange import Exchange
@@ -59,7 +59,7 @@ class AuthorizedCall:
         """One annotation for each request, or a single one when the plan was refused."""
         admission, call = self.admission, self.admission.call
         # A guard's time starts here, or text that is slow to mask could pass as an outage.
-        seconds = admission.seconds - (0.0 if plan.case else admission.elapsed)
+        seconds = admission.seconds - (0.0 if plan.prepared else admission.elapsed)
         deadline = Deadline(seconds, call.effects.clock, call.cancellation, admission.check_current)
         if not (unsent := plan.unsent(admission.blank())):
             return []

@@ -12,7 +12,7 @@ from returns.result import Result, Success
 from core import limits
 from core.qualification.cases import invalid
 from core.qualification.page import OPENING
-from core.qualification.record import Attempt, RunRecord, Sitting, encode_line, parse_record
+from core.qualification.record import Attempt, RunRecord, RunStart, encode_line, parse_record
 from core.reasons import Refusal
 from shell.storage import atomic
 from shell.storage.files import NotRegularError, TooLargeError, read_regular
@@ -65,7 +65,7 @@ class Appender:
         self._file = file
         self._lock = Lock()
 
-    def add(self, line: Sitting | Attempt) -> None:
+    def add(self, line: RunStart | Attempt) -> None:
         with self._lock:
             self._file.write(encode_line(line))
             self._file.flush()

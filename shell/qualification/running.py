@@ -1,4 +1,4 @@
-"""Sends a trial's cases, each as a call of its own, and records every outcome as it arrives.
+"""Sends a trial's cases, each as a call of its found, and records every outcome as it arrives.
 
 The run ends as soon as the settings, a permission or the case file differ from how it began.
 """
@@ -18,8 +18,8 @@ from core import __version__
 from core.plan import Plan
 from core.qualification.cases import LabelledCase, Split, invalid, parse_cases, select
 from core.qualification.origin import origin_of
-from core.qualification.record import Attempt, Labeller, RunRecord, Sitting, resume
-from core.qualification.trial import Estimate, Pending, Trial, draw_up, estimate
+from core.qualification.record import Attempt, Labeller, RunRecord, RunStart, resume
+from core.qualification.trial import Estimate, Pending, Trial, estimate, plan_trial
 from core.reasons import Refusal
 from core.results.annotation import WireAnnotation
 from core.settings import Settings
@@ -58,7 +58,7 @@ class RunResult(Struct, frozen=True):
 def bundled_trial(wanted: RunOptions, settings: Settings) -> Result[Trial, Refusal]:
     """Needs no grant: it reads only the package's own files, and sends nothing."""
     cases = bundled.load(wanted.capabilities)
-    return cases.bind(lambda own: _trial(own, "model-labelled", wanted, settings))
+    return cases.bind(lambda found: _trial(found, "model-labelled", wanted, settings))
 
 
 def _trial(
@@ -68,7 +68,7 @@ def _trial(
         return planning.plan(case.capability, Success(case.input), settings)
 
     selected = select(cases, wanted.capabilities, wanted.split)
-    return selected.bind(lambda each: draw_up(each, wanted.split, labels, settings.jev, plan))
+    return selected.bind(lambda each: plan_trial(each, wanted.split, labels, settings.jev, plan))
 
 
 def run_trial(
@@ -80,7 +80,7 @@ def run_trial(
     else:
         call = AuthorizedCall(admission, wanted.source)
         cases = call.content.bind(sources.as_json).bind(parse_cases)
-        trial = cases.bind(lambda own: _trial(own, "user-supplied", wanted, settings))
+        trial = cases.bind(lambda found: _trial(found, "user-supplied", wanted, settings))
         check = call.check_current
     return trial.bind(
         lambda each: _resume(each, _Sender(admission, check, announce, progress), wanted)
@@ -104,8 +104,8 @@ def _send_the_rest(
     pending = trial.without({key for key, attempt in record.outcomes().items() if attempt.final})
     if pending:
         with files.appending(wanted.out, opening) as appender:
-            sitting = sender.send_all(pending, wanted.concurrency, appender)
-        record = replace(record, sittings=(*record.sittings, sitting))
+            start = sender.send_all(pending, wanted.concurrency, appender)
+        record = replace(record, starts=(*record.starts, start))
     return RunResult(record, estimate(pending), sender.stopped)
 
 
@@ -128,7 +128,7 @@ class _Sender:
     def _resolve(self, host: str, port: int) -> Sequence[Address]:
         """Watches the transport's own lookups, since a separate one could get another answer.
 
-        Connections are pooled by resolver, so none from before this sitting is used.
+        Connections are pooled by resolver, so none from before this start is used.
         """
         addresses = self._admission.call.effects.resolver(host, port)
         self._addresses.extend(address for address, _ in addresses)
@@ -136,16 +136,16 @@ class _Sender:
 
     def send_all(
         self, pending: Sequence[Pending], concurrency: int, appender: files.Appender
-    ) -> tuple[Sitting, list[Attempt]]:
-        sitting = self._sitting(concurrency)
-        appender.add(sitting)
+    ) -> tuple[RunStart, list[Attempt]]:
+        start = self._start(concurrency)
+        appender.add(start)
         self._announce(estimate(pending))
         ask = partial(self._ask, appender)
         attempts = self._batch.run(ask, pending, concurrency, self._progress)
-        return sitting, [attempt for attempt in attempts if attempt]
+        return start, [attempt for attempt in attempts if attempt]
 
-    def _sitting(self, concurrency: int) -> Sitting:
-        return Sitting(
+    def _start(self, concurrency: int) -> RunStart:
+        return RunStart(
             began=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
             version=__version__,
             concurrency=concurrency,

@@ -19,6 +19,7 @@ from returns.result import Failure, Result, Success
 from tomlkit.exceptions import TOMLKitError
 
 from core import limits
+from core.hosts.tool_names import fault_in
 from core.reasons import Refusal
 from core.settings import switches
 from core.settings.switches import Changes
@@ -49,7 +50,7 @@ def disable(path: str, names: Sequence[str]) -> Edited:
 
 
 def assign(path: str, key: str, text: str) -> Edited:
-    return edit(path, lambda values: switches.assign(key, text, values))
+    return edit(path, lambda values: switches.assign(key, text, values, fault_in))
 
 
 def edit(path: str, decide: Decide, *, off_switch: bool = False) -> Edited:

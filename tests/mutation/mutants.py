@@ -10,7 +10,7 @@ from typing import NamedTuple, get_args
 import libcst as cst
 from mutmut.mutation.mutators import mutation_operators
 
-from core.guards.verdict import Action
+from core.guards.findings import Action
 
 _ACTIONS = get_args(Action)
 

@@ -28,6 +28,7 @@ SECONDS = 60
 
 _GATES = "property_tests/test_gates.py::test_each_mode_waives_only_its_own_gates"
 _GUARD_TESTS = ["tests/core/guards/test_decision.py", "tests/shell/api/guards/test_thresholds.py"]
+_SETTINGS_TESTS = ["tests/core/guards/test_settings.py", *_GUARD_TESTS]
 # For each file: the definitions to change, or None for all, and the tests, likeliest first.
 SCOPE = {
     "core/gate/policy.py": (None, ["tests/core/gate/test_policy.py", _GATES]),
@@ -41,13 +42,28 @@ SCOPE = {
         ],
     ),
     "core/guards/decision.py": (None, _GUARD_TESTS),
-    "core/guards/verdict.py": (["STRICTNESS"], _GUARD_TESTS),
-    "core/guards/settings.py": (None, ["tests/core/guards/test_settings.py", *_GUARD_TESTS]),
-    "core/guards/tool_guard.py": (["LEVELS", "_judge", "GUARD"], _GUARD_TESTS),
-    "core/guards/reply_review.py": (["_judge", "GUARD"], _GUARD_TESTS),
-    "core/guards/injection_screen.py": (["LEVELS", "_judge", "GUARD"], _GUARD_TESTS),
-    "core/guards/prose_check.py": (["MOST_DENIALS", "_judge", "GUARD"], _GUARD_TESTS),
-    "core/guards/completion_check.py": (["_SHORTFALLS", "_judge", "GUARD"], _GUARD_TESTS),
+    "core/guards/findings.py": (["STRICTNESS", "stops"], _GUARD_TESTS),
+    "core/guards/guard.py": (
+        ["Level", "Threshold", "RequestBytes", "_ToolPattern", "ToolPatterns", "GuardSettings"],
+        _SETTINGS_TESTS,
+    ),
+    "core/guards/tool_guard.py": (
+        ["ToolGuardSettings", "LEVELS", "_judge", "GUARD"],
+        _SETTINGS_TESTS,
+    ),
+    "core/guards/reply_review.py": (["ReplyReviewSettings", "_judge", "GUARD"], _SETTINGS_TESTS),
+    "core/guards/injection_screen.py": (
+        ["InjectionScreenSettings", "LEVELS", "_judge", "GUARD"],
+        _SETTINGS_TESTS,
+    ),
+    "core/guards/prose_check.py": (
+        ["ProseCheckSettings", "_SkillName", "MOST_DENIALS", "_judge", "GUARD"],
+        _SETTINGS_TESTS,
+    ),
+    "core/guards/completion_check.py": (
+        ["CompletionCheckSettings", "_SHORTFALLS", "_judge", "GUARD"],
+        _SETTINGS_TESTS,
+    ),
 }
 _PYTEST = [
     "-x",

@@ -4,13 +4,13 @@ import msgspec
 
 from core import __version__
 from core.protocol.answers import Answers
-from core.qualification.record import Attempt, Listed, Manifest, RunRecord, Sitting, Subject
+from core.qualification.record import Attempt, Listed, Manifest, RunRecord, RunStart, Subject
 from core.qualification.thresholds import in_force
 from core.reasons import Refusal
 from core.results.annotation import WireAnnotation, blank
 from core.settings import DEFAULT_MODEL, JevSettings
 
-SITTING = Sitting(
+START = RunStart(
     began="2027-01-02T03:04:05Z",
     version=__version__,
     concurrency=4,
@@ -64,4 +64,4 @@ def record(capability, rows, *, split="tuning", model=DEFAULT_MODEL, text=None, 
         for name, (_, outcome) in rows.items()
         if outcome is not None
     ]
-    return RunRecord(manifest, ((SITTING, attempts),))
+    return RunRecord(manifest, ((START, attempts),))

@@ -26,12 +26,12 @@ from shell.cli import options
 from shell.cli.commands import PARSER_STYLE, add_common_options
 from shell.cli.outcome import EXIT_FLAGGED, Problem, Report, Reported, problem_for
 from shell.cli.progress import showing_progress
+from shell.cli.qualification_report import show_report
 from shell.cli.screen import Screen
 from shell.pipeline.admission import Admission, Call, admit
 from shell.pipeline.observing import HISTORY
 from shell.qualification import files
 from shell.qualification.running import RunOptions, RunResult, bundled_trial, run_trial
-from shell.qualification.terminal import show_report
 from shell.settings import config_file
 
 _MOST_AT_ONCE = 16

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from core.guards.verdict import Action, Basis
+from core.guards.findings import Action, Basis
 from core.history.stats import (
     DOLLARS_PER_MILLION_INPUT_TOKENS,
     Proportion,

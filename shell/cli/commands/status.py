@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 from returns.result import Result
 
-from core.catalog import CATALOG, GUARDS, STANDING
+from core.catalog import AGENT_CAPABILITIES, CATALOG, GUARDS
 from core.hosts import HOSTS, abilities_of
 from core.reasons import Refusal
 from core.results import notices
@@ -73,7 +73,7 @@ def load_settings(path: str) -> Result[Settings, Problem]:
 def describe(settings: Settings) -> dict[str, object]:
     jev = settings.jev
     return {
-        **msgspec.to_builtins(jev),
+        **jev.to_dict(),
         "allow_api": settings.llm_allow_api,
         "active": jev.enabled and settings.llm_allow_api and not overrides.active_override(),
         "provider": "typesafe",
@@ -122,7 +122,7 @@ def _consent(name: str, jev: JevSettings) -> "Span":
         mode = f" It only observes, until `anvil-jev set {name}.enforce true`."
     if name in jev.export:
         return f"Standing consent: it does so from now on without asking.{mode}", "caution"
-    if name in STANDING:
+    if name in AGENT_CAPABILITIES:
         grant = f"`anvil-jev enable {name} --allow-export`"
         return f"Only with --allow-export on the call. An agent host needs {grant}.{mode}"
     return "Only with --allow-export on the call.", "quiet"

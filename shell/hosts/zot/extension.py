@@ -16,7 +16,7 @@ from typing import BinaryIO, Final
 
 from msgspec.structs import replace
 
-from core.catalog import GUARDS, STANDING
+from core.catalog import AGENT_CAPABILITIES, GUARDS
 from core.hosts.events import SessionStart, TurnEnd
 from core.hosts.router import Context
 from core.hosts.zot import HOST, frames, replies
@@ -42,6 +42,7 @@ _FOR_JUDGING = (
     "shell.pipeline.paths",
     "shell.transport",
     "core.guards.decision",
+    "core.guards.parts",
 )
 
 
@@ -55,7 +56,7 @@ class Extension:
         self._writing = threading.Lock()
         self._threads: list[threading.Thread] = []
         self._for_user: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
-        self._at_start = load_enabled_guards(config, STANDING)
+        self._at_start = load_enabled_guards(config, AGENT_CAPABILITIES)
         self._hello = frames.HelloAck()
         self._turn = 0
         self._refusals = Refusals()
@@ -153,13 +154,13 @@ class Extension:
         return "judge" in self._at_start.on and offers_judge(self._config)
 
     def _warn_at_start(self) -> None:
-        enabled = load_enabled_guards(self._config, STANDING)
+        enabled = load_enabled_guards(self._config, AGENT_CAPABILITIES)
         decision = self._responder.decide(SessionStart(), enabled)
         notes = [*replies.notes_for(decision), *map(replies.note, self._shortfalls())]
         self._send([{**note, "startup": True} for note in notes])
 
     def _shortfalls(self) -> list[str]:
-        now = load_enabled_guards(self._config, STANDING)
+        now = load_enabled_guards(self._config, AGENT_CAPABILITIES)
         late = now.on.keys() - self._at_start.on.keys()
         return replies.shortfalls(self._responder.context(now), late, self._hello.capabilities)
 

@@ -11,7 +11,6 @@ from core.hosts.zot.replies import Outgoing, Send
 from core.hosts.zot.slash import SPARE_ROWS, SWITCHES
 from core.panel import consent, judgments, model, view
 from core.panel.state import Close, Disable, Enable, Lift, Panel, Question
-from core.reasons import Refusal
 from shell.panel.commands import PanelCommands
 
 _MOST_REFUSALS: Final = 16
@@ -106,9 +105,7 @@ class Slash:
             case ["history"]:
                 lines = [view.plain(line) for line in judgments.judgment_lines(facts, panel.width)]
             case ["on"]:
-                kept = (
-                    () if isinstance(facts.settings, Refusal) else consent.resumed(facts.settings)
-                )
+                kept = facts.settings.map(consent.resumed).value_or(())
                 return self._offer(command_id, panel, [*dict.fromkeys((*kept, *SWITCHES.values()))])
             case ["off"]:
                 lines = [self._commands.perform(Disable())[0]]

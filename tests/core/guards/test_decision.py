@@ -4,10 +4,9 @@ import msgspec
 import pytest
 
 from core.catalog import GUARDS
-from core.guards.case import Case, guard_named
+from core.guards import Situation, guard_named
 from core.guards.decision import decide
-from core.guards.situation import Situation
-from core.guards.verdict import STRICTNESS, Finding
+from core.guards.findings import STRICTNESS, Finding, Prepared
 from core.protocol.answers import Answer
 from core.reasons import STATUS_OF, Refusal
 from core.results.annotation import blank
@@ -32,7 +31,7 @@ def failed(reason, detail=""):
 
 def verdict_of(guard, *annotations, case=None, repeats=(), **settings):
     jev = parse_settings({"jev": {guard: {"enforce": True, **settings}}}).unwrap().jev
-    return decide(guard, jev, case or Case(), annotations, Situation(repeats=sum(repeats)))
+    return decide(guard, jev, case or Prepared(), annotations, Situation(repeats=sum(repeats)))
 
 
 def test_tool_guard_declares_its_questions_for_a_command_and_for_any_other_call():
@@ -137,7 +136,7 @@ def test_a_verdict_is_cached_only_if_every_part_was():
 
 
 def test_masking_gives_way_to_withholding_everything():
-    case = Case(local=(Finding("withhold", "local", "Masked.", masked_text="the rest"),))
+    case = Prepared(local=(Finding("withhold", "local", "Masked.", masked_text="the rest"),))
     calm, alarming = (answered("reply_review", {"secret": each}) for each in (0, 1))
     assert verdict_of("reply_review", calm, case=case).replacement == "the rest"
     verdict = verdict_of("reply_review", alarming, case=case)
@@ -145,7 +144,7 @@ def test_masking_gives_way_to_withholding_everything():
 
 
 def test_each_kind_of_ground_is_told_once_and_the_deciding_one_first():
-    case = Case(local=(Finding("ask", "local", "A rule."),))
+    case = Prepared(local=(Finding("ask", "local", "A rule."),))
     verdict = verdict_of("tool_guard", *[answered("tool_guard", cached=True)] * 2, case=case)
     first, second = verdict.message.split(" Jev advisory: Nothing was flagged")
     assert first == "Jev guard, by a local rule (tool_guard: ask): A rule."
@@ -179,8 +178,8 @@ def test_the_failures_that_an_agent_can_bring_about_ask():
 
     by_timing = {"policy_changed", "source_changed"}
     refused_here = {"invalid_input", "input_too_large", "sensitive_source"}
-    assert asking(Case()) == by_timing | refused_here | {"content_rejected", "request_rejected"}
-    assert asking(Case(excused=True)) == by_timing
+    assert asking(Prepared()) == by_timing | refused_here | {"content_rejected", "request_rejected"}
+    assert asking(Prepared(excused=True)) == by_timing
     assert verdict_of("tool_guard", failed("invalid_input"), on_failure="block").action == "deny"
 
 
@@ -193,9 +192,9 @@ def test_among_many_requests_a_timeout_or_a_rate_limit_asks_too():
         }
         return {reason for reason, verdict in verdicts.items() if verdict.action == "ask"}
 
-    with_volume = asking(1, Case()) | {"timeout", "rate_limited"}
-    assert asking(2, Case()) == asking(1, Case(), crowded=True) == with_volume
-    assert asking(2, Case(excused=True)) == asking(1, Case(excused=True))
+    with_volume = asking(1, Prepared()) | {"timeout", "rate_limited"}
+    assert asking(2, Prepared()) == asking(1, Prepared(), crowded=True) == with_volume
+    assert asking(2, Prepared(excused=True)) == asking(1, Prepared(excused=True))
 
 
 def test_a_reply_that_holds_the_api_key_is_withheld_whatever_the_policy():

@@ -33,3 +33,8 @@ def test_each_limit_on_both_sides(key, taken, refused, told):
         assert parse_settings({"jev": {guard: {name: value}}}).value_or(None), value
     for value in refused:
         assert told in parse_settings({"jev": {guard: {name: value}}}).failure().detail, value
+
+
+def test_a_mistyped_table_is_told_every_guards_name():
+    detail = parse_settings({"jev": {"tool_gard": {}}}).failure().detail
+    assert detail.endswith(f"cache, {', '.join(GUARDS)}.")

@@ -1,7 +1,6 @@
 import pytest
 
-from core.guards.injection_screen import is_screened
-from core.guards.settings import InjectionScreenSettings
+from core.guards.injection_screen import InjectionScreenSettings, is_screened
 from core.hosts import judge_tool
 
 

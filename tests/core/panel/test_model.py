@@ -2,6 +2,7 @@
 
 import pytest
 from msgspec.structs import replace
+from returns.result import Failure, Success
 
 from core.catalog import CATALOG, GUARDS
 from core.history.record import Decision, Record
@@ -14,7 +15,7 @@ from tests.support.scripts import enabling
 
 def facts_for(*names, **settings):
     config = enabling(*names, **{"export": [each for each in names if each in GUARDS], **settings})
-    return Facts(settings=parse_settings(config).unwrap(), file="config.toml")
+    return Facts(settings=parse_settings(config), file="config.toml")
 
 
 def at(key, facts):
@@ -26,7 +27,7 @@ def text(panel):
     return " ".join(" ".join([frame.title, *map(view.plain, frame.lines), frame.footer]).split())
 
 
-OFF = Facts(settings=Settings(), file="config.toml")
+OFF = Facts(settings=Success(Settings()), file="config.toml")
 
 
 @pytest.mark.parametrize(
@@ -82,7 +83,7 @@ def test_turning_on_says_what_is_sent_and_only_y_consents(name):
 
 def test_consent_names_what_else_it_releases_or_drops():
     on = facts_for("reply_review", "evidence_triage")
-    blocked = replace(on, settings=replace(on.settings, llm_allow_api=False))
+    blocked = replace(on, settings=on.settings.map(lambda s: replace(s, llm_allow_api=False)))
     shown = text(model.ask_to_enable(model.opened(blocked), ["tool_guard"]))
     assert "each reply from the agent, from now on" in shown
     assert "one observation, when a call has --allow-export" in shown
@@ -115,7 +116,7 @@ def test_anvils_settings_are_shown_and_never_changed():
 
 def test_invalid_settings_are_explained_and_leave_the_off_switch():
     facts = Facts(
-        settings=Refusal("invalid_configuration", "`jev.model` is bad."), file="c\x1b.toml"
+        settings=Failure(Refusal("invalid_configuration", "`jev.model` is bad.")), file="c\x1b.toml"
     )
     panel = model.updated(at("tool_guard.level", facts_for("tool_guard")), facts=facts)
     assert "c\\x1b.toml: `jev.model` is bad." in text(panel)

@@ -2,12 +2,12 @@ import pytest
 from msgspec.structs import replace
 
 from core.qualification.record import encode_line, parse_record, resume
-from tests.support.run_records import SITTING, noul, record
+from tests.support.run_records import START, noul, record
 
 ROWS = {name: ({"flagged": True}, {"secret": noul(0.9)}) for name in ("één", "two", "three")}
 RUN = record("reply_review", ROWS, split="holdout")
 ATTEMPTS = list(RUN.attempts)
-LINES = [encode_line(line) for line in (RUN.manifest, SITTING, *ATTEMPTS)]
+LINES = [encode_line(line) for line in (RUN.manifest, START, *ATTEMPTS)]
 DATA = b"".join(LINES)
 
 
@@ -16,7 +16,7 @@ def test_a_kill_at_any_byte_loses_no_whole_line_and_repeats_none():
         kept, opening = resume(DATA[:cut], RUN.manifest).unwrap()
         whole = [each for each in ATTEMPTS if encode_line(each).strip() in DATA[:cut]]
         assert list(kept.attempts) == whole
-        rest = [encode_line(line) for line in (SITTING, *ATTEMPTS[len(whole) :])]
+        rest = [encode_line(line) for line in (START, *ATTEMPTS[len(whole) :])]
         finished = parse_record(DATA[:cut] + opening + b"".join(rest)).unwrap()
         assert list(finished.attempts) == ATTEMPTS
 

@@ -3,13 +3,12 @@
 import pytest
 from msgspec.structs import replace
 
-from core.guards.settings import ReplyReviewSettings
 from core.qualification import wording
 from core.qualification.origin import origin_of
 from core.qualification.record import RunRecord
 from core.qualification.report import compare, report_on
-from core.settings import JevSettings
-from tests.support.run_records import SITTING, attempt, choice, noul, record, score
+from core.settings import JevSettings, parse_settings
+from tests.support.run_records import START, attempt, choice, noul, record, score
 
 
 def scored(run, *trying, jev=None):
@@ -151,7 +150,9 @@ def test_a_bad_threshold_is_explained(word, cause):
 def test_a_holdout_is_scored_as_frozen_and_says_what_changed():
     run = record("reply_review", {"a": ({"flagged": True}, {"secret": noul(0.6)})}, split="holdout")
     assert scored(run).thresholds_changed == {}
-    later = scored(run, jev=JevSettings(reply_review=ReplyReviewSettings(threshold=0.5)))
+    later = scored(
+        run, jev=parse_settings({"jev": {"reply_review": {"threshold": 0.5}}}).unwrap().jev
+    )
     assert later.thresholds_changed == {"reply_review": ["threshold from 0.85 to 0.5"]}
     assert not later.passed
     assert "changed since they were frozen" in " ".join(wording.cautions(later))
@@ -163,11 +164,11 @@ def test_latency_is_by_sitting_and_every_failure_is_kept():
     answers = EVIDENCE["a"][1]
     first = [("a", answers, 300), ("b", "timeout", 5000), ("c", "rate_limited", 7)]
     second = [("c", answers, 200)]
-    sittings = tuple(
-        (SITTING, [attempt("evidence_triage", case, got, ms=ms) for case, got, ms in calls])
+    starts = tuple(
+        (START, [attempt("evidence_triage", case, got, ms=ms) for case, got, ms in calls])
         for calls in (first, second)
     )
-    report = scored(RunRecord(manifest, sittings))
+    report = scored(RunRecord(manifest, starts))
     assert [each.elapsed_ms for each in report.latency] == [(300, 5000), (200,)]
     assert (report.latency[0].spread_ms.p50, report.latency[0].spread_ms.p95) == (300, 5000)
     assert report.failures == {"timeout": 1, "rate_limited": 1}
@@ -229,12 +230,12 @@ def test_who_answered(addresses, facts, origin, stand_in):
 def test_one_answer_from_a_stand_in_marks_the_whole_record():
     run = record("evidence_triage", EVIDENCE)
     extra = attempt("evidence_triage", "g", EVIDENCE["e"][1], origin="replaced_effects")
-    assert scored(replace(run, sittings=(*run.sittings, (SITTING, [extra])))).stand_in
+    assert scored(replace(run, starts=(*run.starts, (START, [extra])))).stand_in
 
 
 def test_a_call_that_sent_nothing_does_not_mark_the_record():
     run = record("evidence_triage", EVIDENCE)
     slow = attempt("evidence_triage", "g", "timeout", origin="unknown")
     unsent = replace(slow, annotation=replace(slow.annotation, request_started=False))
-    for earlier in (run.sittings, ()):
-        assert not scored(replace(run, sittings=(*earlier, (SITTING, [unsent])))).stand_in
+    for earlier in (run.starts, ()):
+        assert not scored(replace(run, starts=(*earlier, (START, [unsent])))).stand_in

@@ -43,7 +43,8 @@ def questions_of(case):
 
 def test_every_rubric_of_ours_has_a_set():
     assert len(QUALIFIABLE) == 13
-    assert tuple(bundled.DIGESTS) == QUALIFIABLE
+    frozen = [each.name for each in (files("shell.qualification") / "cases").iterdir()]
+    assert {name.removesuffix(".digest") for name in frozen if ".digest" in name} == {*QUALIFIABLE}
 
 
 @each_capability
@@ -54,7 +55,7 @@ def test_each_case_is_one_distinct_request_that_jev_alone_decides(capability):
         plan = plan_of(case)
         assert case.capability == capability
         assert not plan.masked, case.id
-        assert not (plan.case and plan.case.local), case.id
+        assert not (plan.prepared and plan.prepared.local), case.id
         if capability not in GUARDS:
             assert case.expected.keys() == questions_of(case).keys(), case.id
 
