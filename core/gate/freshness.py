@@ -3,7 +3,7 @@
 from msgspec import Struct
 from returns.result import Failure, Result
 
-from core.gate.policy import Grant
+from core.gate.policy import OffSwitch
 from core.reasons import Reason, Refusal, require
 from core.settings import Settings
 
@@ -28,12 +28,14 @@ class Snapshot(Struct, frozen=True):
 
 
 def check_unchanged(
-    snapshot: Snapshot, regranted: Result[Grant, Refusal], stamp: tuple[int, ...] | None
+    snapshot: Snapshot,
+    configured: Result[Settings, Refusal],
+    stamp: tuple[int, ...] | None,
+    override: OffSwitch | None,
 ) -> Result[None, Refusal]:
-    """Compare a second authorization with the first."""
-    grant = regranted.value_or(None)
-    unchanged = grant and (grant.settings, stamp) == (snapshot.settings, snapshot.stamp)
-    return require(unchanged, POLICY_CHANGED)
+    """Whether a call is still authorized: `authorize` answers the same while its inputs stand."""
+    unchanged = (configured.value_or(None), stamp) == (snapshot.settings, snapshot.stamp)
+    return require(unchanged and not override, POLICY_CHANGED)
 
 
 def check_item(reason: Reason) -> Result[None, Refusal]:

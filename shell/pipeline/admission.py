@@ -54,14 +54,13 @@ class Admission(Struct, frozen=True):
     began: float
 
     def check_current(self) -> Result[None, Refusal]:
-        """Authorize the call again, and see that nothing it was admitted under has moved."""
+        """Read the settings and the off switches again, and see that nothing has moved."""
         call = self.call
         if call.cancellation and call.cancellation.cancelled:
             return Failure(SUPERSEDED)
         loaded = config_file.load(call.config)
-        regranted = policy.authorize(loaded.settings, call.intent, active_override())
         return (
-            check_unchanged(self.snapshot, regranted, loaded.stamp)
+            check_unchanged(self.snapshot, loaded.settings, loaded.stamp, active_override())
             .bind(lambda _: check_generation(self.snapshot, call.generation))
             .bind(lambda _: call.check_batch())
         )

@@ -39,6 +39,9 @@ def file_exists(folder: str = _OFF_FOLDER) -> bool:
 
 
 def user_file() -> str:
+    # The usual answer, at a fraction of the cost of `expanduser`.
+    if os.name == "posix" and (home := os.environ.get("HOME")):
+        return home.rstrip("/") + USER_FILE[1:]
     return os.path.expanduser(USER_FILE)
 
 

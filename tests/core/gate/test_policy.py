@@ -91,13 +91,18 @@ def test_a_deadline_that_is_no_number_is_refused(shortened_to):
     assert "timeout_seconds" in refusal.detail
 
 
-def test_policy_has_drifted_unless_grant_settings_and_stamp_all_stand():
-    snapshot = Snapshot(granted().unwrap().settings, (1,), None)
+def test_policy_has_drifted_unless_settings_stamp_and_switches_all_stand():
+    same, other = (
+        each.map(lambda grant: grant.settings) for each in (granted(), granted(timeout_seconds=1))
+    )
+    snapshot = Snapshot(same.unwrap(), (1,), None)
     changed = Failure(Refusal("policy_changed"))
-    assert freshness.check_unchanged(snapshot, granted(), (1,)) == Success(None)
-    assert freshness.check_unchanged(snapshot, granted(), (2,)) == changed
-    assert freshness.check_unchanged(snapshot, granted(timeout_seconds=1), (1,)) == changed
-    assert freshness.check_unchanged(snapshot, Failure(Refusal("disabled")), (1,)) == changed
+    assert freshness.check_unchanged(snapshot, same, (1,), None) == Success(None)
+    assert freshness.check_unchanged(snapshot, same, (2,), None) == changed
+    assert freshness.check_unchanged(snapshot, other, (1,), None) == changed
+    assert freshness.check_unchanged(snapshot, same, (1,), policy.OffSwitch("a", "b")) == changed
+    invalid = Failure(Refusal("invalid_configuration"))
+    assert freshness.check_unchanged(snapshot, invalid, (1,), None) == changed
 
 
 def test_each_kind_of_drift_has_its_reason():
