@@ -54,7 +54,6 @@ def command_changes_controls(command: str, cwd: str, paths: PathContext) -> bool
     folders = {name.rpartition("/")[2] for name in paths.names_of(cwd)}
     stands_in_them = path_is_control(cwd, paths) or bool(folders & _host_folders(paths))
     return (stands_in_them or names_controls(command, paths)) and not re.match(_ONLY_READS, command)
-    return (stands_in_them or names_controls(command, paths)) and not re.match(_ONLY_READS, command)
 
 
 def names_controls(text: str, paths: PathContext) -> bool:

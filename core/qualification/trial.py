@@ -28,7 +28,8 @@ _BYTES_PER_TOKEN = 3
 
 class Pending(Struct, frozen=True):
     case: LabelledCase
-    request_bytes: int
+    listed: Listed
+    request: Request
 
 
 class Trial(Struct, frozen=True):
@@ -52,14 +53,8 @@ class Estimate(Struct, frozen=True):
 
 
 def estimate(cases: Sequence[Pending]) -> Estimate:
-    tokens = sum(_TOKENS_PER_REQUEST + each.request_bytes // _BYTES_PER_TOKEN for each in cases)
+    tokens = sum(_TOKENS_PER_REQUEST + len(each.request.body) // _BYTES_PER_TOKEN for each in cases)
     return Estimate(len(cases), tokens, tokens * DOLLARS_PER_MILLION_INPUT_TOKENS / 1e6)
-
-
-class _Planned(Struct, frozen=True):
-    case: LabelledCase
-    listed: Listed
-    request: Request
 
 
 def plan_trial(
@@ -69,36 +64,34 @@ def plan_trial(
     jev: JevSettings,
     plan: Callable[[LabelledCase], Plan],
 ) -> Result[Trial, Refusal]:
-    def plan_case(case: LabelledCase) -> Result[_Planned, Refusal]:
+    def plan_case(case: LabelledCase) -> Result[Pending, Refusal]:
         planned = plan(case)
         return (
             planned.requests.alt(notices.cause)
             .bind(partial(_request_for, case, planned))
-            .map(lambda request: _Planned(case, _listing(case, planned, labels), request))
+            .map(lambda request: Pending(case, _listing(case, planned, labels), request))
             .lash(lambda why: invalid(f"Case {case.id!r} of {case.capability}: {why}"))
         )
 
-    def subject(name: str, planned: Sequence[_Planned]) -> Result[tuple[str, Subject], Refusal]:
+    def subject(name: str, planned: Sequence[Pending]) -> Result[Subject, Refusal]:
         its = [each for each in planned if each.case.capability == name]
-        rubric_digest = _combined(each.request.rubric.digest for each in its)
-        listed, in_force = tuple(each.listed for each in its), thresholds.in_force(name, jev)
-        return digest_input(as_sent(selected[name])).map(
-            lambda digest: (
-                name,
-                Subject(
-                    cases_digest=digest,
-                    rubric_digest=rubric_digest,
-                    thresholds=in_force,
-                    cases=listed,
-                ),
+        return Result.do(
+            Subject(
+                cases_digest=digest,
+                rubric_digest=_combined(each.request.rubric.digest for each in its),
+                thresholds=thresholds.in_force(name, jev),
+                cases=tuple(each.listed for each in its),
             )
+            for digest in digest_input(as_sent(selected[name]))
         )
 
+    def trial(planned: Sequence[Pending], subjects: Sequence[Subject]) -> Trial:
+        by_name = dict(zip(selected, subjects, strict=True))
+        manifest = Manifest(model=jev.model, split=split, labels=labels, subjects=by_name)
+        return Trial(manifest, tuple(planned))
+
     return Result.do(
-        Trial(
-            Manifest(model=jev.model, split=split, labels=labels, subjects=dict(subjects)),
-            tuple(Pending(each.case, len(each.request.body)) for each in planned),
-        )
+        trial(planned, subjects)
         for planned in collect(plan_case(case) for cases in selected.values() for case in cases)
         for subjects in collect(subject(name, planned) for name in selected)
     )

@@ -9,6 +9,7 @@ import argparse
 import gc
 import io
 import os
+import shlex
 import signal
 import sys
 import tempfile
@@ -29,6 +30,13 @@ SECONDS = 60
 _GATES = "property_tests/test_gates.py::test_each_mode_waives_only_its_own_gates"
 _GUARD_TESTS = ["tests/core/guards/test_decision.py", "tests/shell/api/guards/test_thresholds.py"]
 _SETTINGS_TESTS = ["tests/core/guards/test_settings.py", *_GUARD_TESTS]
+_GUARD_TABLES = {
+    "tool_guard": ["LEVELS"],
+    "reply_review": [],
+    "injection_screen": ["LEVELS"],
+    "prose_check": ["_SkillName", "MOST_DENIALS"],
+    "completion_check": ["_SHORTFALLS"],
+}
 # For each file: the definitions to change, or None for all, and the tests, likeliest first.
 SCOPE = {
     "core/gate/policy.py": (None, ["tests/core/gate/test_policy.py", _GATES]),
@@ -47,35 +55,15 @@ SCOPE = {
         ["Level", "Threshold", "RequestBytes", "_ToolPattern", "ToolPatterns", "GuardSettings"],
         _SETTINGS_TESTS,
     ),
-    "core/guards/tool_guard.py": (
-        ["ToolGuardSettings", "LEVELS", "_judge", "GUARD"],
-        _SETTINGS_TESTS,
-    ),
-    "core/guards/reply_review.py": (["ReplyReviewSettings", "_judge", "GUARD"], _SETTINGS_TESTS),
-    "core/guards/injection_screen.py": (
-        ["InjectionScreenSettings", "LEVELS", "_judge", "GUARD"],
-        _SETTINGS_TESTS,
-    ),
-    "core/guards/prose_check.py": (
-        ["ProseCheckSettings", "_SkillName", "MOST_DENIALS", "_judge", "GUARD"],
-        _SETTINGS_TESTS,
-    ),
-    "core/guards/completion_check.py": (
-        ["CompletionCheckSettings", "_SHORTFALLS", "_judge", "GUARD"],
-        _SETTINGS_TESTS,
-    ),
+    **{
+        f"core/guards/{name}.py": (
+            [f"{name.title().replace('_', '')}Settings", *tables, "_judge", "GUARD"],
+            _SETTINGS_TESTS,
+        )
+        for name, tables in _GUARD_TABLES.items()
+    },
 }
-_PYTEST = [
-    "-x",
-    "--tb=no",
-    "--assert=plain",
-    "-q",
-    "-p",
-    "no:cacheprovider",
-    "--capture=no",
-    "-k",
-    "not recorded",
-]
+_PYTEST = shlex.split("-x --tb=no --assert=plain -q -p no:cacheprovider -s -k 'not recorded'")
 _OURS = ("core", "shell", "tests", "property_tests")
 
 

@@ -6,7 +6,7 @@ import pytest
 from core.catalog import GUARDS
 from core.guards import Situation, guard_named
 from core.guards.decision import decide
-from core.guards.findings import STRICTNESS, Finding, Prepared
+from core.guards.findings import STRICTNESS, Finding, Prepared, stops
 from core.protocol.answers import Answer
 from core.reasons import STATUS_OF, Refusal
 from core.results.annotation import blank
@@ -215,3 +215,7 @@ def test_the_failures_that_last_tell_the_user_what_to_do():
         "model_mismatch",
     }
     assert "enable tool_guard --allow-export" in messages["export_permission_required"]
+
+
+def test_every_action_beyond_a_warning_stops():
+    assert [action for action in STRICTNESS if not stops(action)] == ["none", "warn"]

@@ -1,9 +1,13 @@
 """The limits of the guards' settings. What each default does is in the other tests here."""
 
+from typing import get_args
+
 import pytest
 
-from core.catalog import GUARDS
-from core.settings import JevSettings, parse_settings
+from core.catalog import GUARDS, input_limit
+from core.guards import Trigger, guard_named, selects
+from core.panel import consent
+from core.settings import JevSettings, Settings, parse_settings
 
 LEVELS = ["permissive", "relaxed", "balanced", "cautious", "strict"]
 
@@ -38,3 +42,39 @@ def test_each_limit_on_both_sides(key, taken, refused, told):
 def test_a_mistyped_table_is_told_every_guards_name():
     detail = parse_settings({"jev": {"tool_gard": {}}}).failure().detail
     assert detail.endswith(f"cache, {', '.join(GUARDS)}.")
+
+
+@pytest.mark.parametrize("name", GUARDS)
+def test_each_guard_describes_itself_and_every_setting_that_the_panel_can_change(name):
+    guard = guard_named(name)
+    assert guard.purpose.endswith("?")
+    assert guard.sends.islower()
+    assert guard.trigger in get_args(Trigger)
+    without_help = {"enforce", "show", "tools", "max_bytes", "revise_with"}
+    assert guard.help.keys() == set(guard.settings_type.__struct_fields__) - without_help
+    assert all(text.endswith(".") for text in guard.help.values())
+
+
+def test_the_thresholds_are_those_that_stored_qualification_records_hold():
+    assert {name: guard_named(name).thresholds for name in GUARDS} == {
+        "tool_guard": ("level", "block_destructive", "block_secrets"),
+        "reply_review": ("threshold",),
+        "injection_screen": ("level",),
+        "prose_check": ("detect_threshold", "natural_threshold"),
+        "completion_check": ("threshold",),
+    }
+
+
+def test_the_main_switch_first_offers_the_two_recommended_guards():
+    assert consent.resumed(Settings()) == ("tool_guard", "reply_review")
+
+
+def test_only_guards_with_a_tools_setting_pass_over_a_tool():
+    passing = [name for name in GUARDS if not selects(name, "read", JevSettings())]
+    assert passing == ["tool_guard", "injection_screen"]
+    assert selects("tool_guard", "shell", JevSettings())
+    assert selects("injection_screen", "web", JevSettings())
+
+
+def test_only_a_tool_call_may_be_larger_than_other_inputs():
+    assert [name for name in GUARDS if input_limit(name) > input_limit(None)] == ["tool_guard"]
