@@ -29,6 +29,8 @@ from tests.support.hooking import (
     resident,
     shell_call,
 )
+from tests.support.resources import our_threads
+from tests.support.transport_calls import eventually
 
 STOPPED = {CLAUDE: "ask", CODEX: "deny"}
 
@@ -76,6 +78,8 @@ def test_a_guard_that_hangs_is_answered_for(host, enforce):
     release = threading.Event()
     reply = resident(host, alarmed(during=release.wait), seconds=0.05)(shell_call(host))
     release.set()
+    # Otherwise the abandoned call could write its row into the next test's history.
+    eventually(lambda: not our_threads())
     assert decision(reply) == (STOPPED[host] if enforce else None)
     assert ("did not finish" in json.dumps(reply)) == enforce
 
