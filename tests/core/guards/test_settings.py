@@ -78,3 +78,8 @@ def test_only_guards_with_a_tools_setting_pass_over_a_tool():
 
 def test_only_a_tool_call_may_be_larger_than_other_inputs():
     assert [name for name in GUARDS if input_limit(name) > input_limit(None)] == ["tool_guard"]
+
+
+def test_the_defaults_are_valid_when_written_out():
+    defaults = JevSettings().to_dict()
+    assert parse_settings({"jev": defaults}).unwrap().jev.to_dict() == defaults
