@@ -13,8 +13,10 @@ from core import limits
 from core.answers import Answers, Reading
 from core.capabilities import Capability
 from core.jsondata import Json, with_valid_unicode
+from core.key import ApiKey
 from core.reasons import Refusal
 from core.request import Prompt, Request, canonical, digest, digest_input, encode_request
+from core.secrets import Masker, mask_fields
 from core.settings import JevSettings
 from core.shapes import conform
 
@@ -44,6 +46,18 @@ class Plan(Struct, frozen=True):
         """Whether nothing of the input was masked, withheld or left out."""
         sent = b"".join(request.body for request in self.requests.value_or(()))
         return bool(sent) and not self.masked and all(each in sent for each in _leaves(self.value))
+
+    def exposes(self, key: ApiKey) -> bool:
+        """Whether the key is in a request, or would be but for a mask that alarms nobody."""
+        if any(key.occurs_in(request.body) for request in self.requests.value_or(())):
+            return True
+        return (
+            bool(self.masked)
+            and key.occurs_in(msgspec.json.encode(self.value))
+            and key.occurs_in(
+                msgspec.json.encode(mask_fields(self.value, Masker(certain_only=True)))
+            )
+        )
 
     def __repr__(self) -> str:
         return f"Plan({self.requests!r})"

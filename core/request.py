@@ -6,13 +6,14 @@ from hashlib import sha256
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from core import limits
 from core.jsondata import Json
-from core.questions import Rubric
+from core.questions import Choice, Question, Rubric, rubric_of
 from core.reasons import Refusal
-from core.secrets import mask_json, mask_text
+from core.secrets import Masker, holds_secret, mask_json
 
 SECRET_IN_LABEL = Refusal(
     "sensitive_source", "An id or label looks like a secret, and masking would change it."
@@ -25,6 +26,8 @@ class Prompt(Struct, frozen=True):
     state: Json
     rubric: Rubric
     masked: Mapping[str, int] = {}
+    # The caller's own id or label, for each that is sent as another.
+    originals: Mapping[str, str] = {}
 
     def __repr__(self) -> str:
         return f"Prompt({self.rubric!r})"
@@ -34,6 +37,7 @@ class Request(Struct, frozen=True):
     model: str
     rubric: Rubric
     body: bytes
+    originals: Mapping[str, str] = {}
 
     def __repr__(self) -> str:
         return f"Request({len(self.body)} bytes, {self.rubric!r})"
@@ -48,19 +52,48 @@ def as_sent(value: object) -> Json:
 def masked_prompt(
     state: object, rubric: Rubric, labels: Iterable[str] = ()
 ) -> Result[Prompt, Refusal]:
-    """Mask `state` for a rubric of ours. `labels` are the caller's ids, which are sent as given."""
-    if any(mask_text(label).counts for label in labels):
+    """Mask `state` for a rubric of ours, whose ids and options may hold the caller's `labels`."""
+    masker = Masker()
+    if not (labels := list(labels)):
+        plain = msgspec.to_builtins(state)
+        return mask_json(plain, masker).map(lambda each: Prompt(each.value, rubric, each.counts))
+    return Result.do(
+        Prompt(masked.value, asked, masker.counts, originals)
+        for masked in mask_json(msgspec.to_builtins(state), masker)
+        for asked, originals in mask_labels(rubric, labels, masker)
+    )
+
+
+def mask_labels(
+    rubric: Rubric, labels: Iterable[str], masker: Masker
+) -> Result[tuple[Rubric, dict[str, str]], Refusal]:
+    """Send a label that may be a secret as its placeholder, and refuse one that certainly is.
+
+    The rubric keeps the caller's labels for its answers, and only what is sent changes.
+    """
+    labels = list(labels)
+    masker.reserve("".join(labels))
+    aliases = {label: sent for label in labels if (sent := masker.mask(label)) != label}
+    if not aliases:
+        return Success((rubric, {}))
+    if any(map(holds_secret, aliases)):
         return Failure(SECRET_IN_LABEL)
-    plain = msgspec.to_builtins(state)
-    return mask_json(plain).map(lambda masked: Prompt(masked.value, rubric, masked.counts))
+    originals: dict[str, str] = {}
 
+    def alias(name: str) -> str:
+        # An id of ours can be the caller's with an ending.
+        label, joint, ending = (name, "", "") if name in labels else name.rpartition("_")
+        sent = aliases.get(label, label) + joint + ending
+        originals[sent] = name
+        return sent
 
-def total_masked(*counts: Mapping[str, int]) -> dict[str, int]:
-    total: dict[str, int] = {}
-    for each in counts:
-        for kind, count in each.items():
-            total[kind] = total.get(kind, 0) + count
-    return total
+    def as_asked(question: Question) -> Question:
+        if not isinstance(question, Choice):
+            return question
+        return replace(question, criteria={alias(k): v for k, v in question.criteria.items()})
+
+    asked = rubric_of({alias(name): as_asked(each) for name, each in rubric.questions.items()})
+    return Success((replace(asked, questions=rubric.questions), originals))
 
 
 def encode_body(model: str, state: Json, rubric: Rubric) -> bytes:
@@ -77,7 +110,7 @@ def encode_request(model: str, prompt: Prompt) -> Result[Request, Refusal]:
         limit = limits.size_name(limits.REQUEST_BYTES)
         detail = f"The request would be {len(body):,} bytes, over the request limit of {limit}."
         return Failure(Refusal("input_too_large", detail))
-    return Success(Request(model, prompt.rubric, body))
+    return Success(Request(model, prompt.rubric, body, prompt.originals))
 
 
 def digest_input(value: Json) -> Result[str, Refusal]:

@@ -49,7 +49,28 @@ def read_reply(reply: Reply, request: Request) -> Response:
             raise _RefusedError("model_mismatch")
     except _RefusedError as error:
         return Response(Failure(Refusal(error.reason)), usage)
-    return Response(read_answers(document.get("answers"), request.rubric.questions), usage)
+    answers = _as_asked(document.get("answers"), request.originals)
+    return Response(read_answers(answers, request.rubric.questions), usage)
+
+
+def _as_asked(answers: Json, originals: Mapping[str, str]) -> Json:
+    """The answers under the caller's own ids and labels, where placeholders were sent for them."""
+    if not originals or not isinstance(answers, dict):
+        return answers
+
+    def renamed(members: dict[str, Json]) -> dict[str, Json]:
+        restored = {originals.get(name, name): each for name, each in members.items()}
+        # One answer under both names is not what was asked for, and must not pass as it.
+        return restored if len(restored) == len(members) else members
+
+    def relabelled(answer: Json) -> Json:
+        match answer:
+            case {"choice": str(choice), "probabilities": dict(shares)} if isinstance(answer, dict):
+                choice = originals.get(choice, choice)
+                return {**answer, "choice": choice, "probabilities": renamed(shares)}
+        return answer
+
+    return renamed({name: relabelled(answer) for name, answer in answers.items()})
 
 
 def read_answers(given: Json, questions: Mapping[str, Question]) -> Result[Answers, Refusal]:

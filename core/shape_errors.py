@@ -5,7 +5,7 @@ import re
 import msgspec
 from msgspec import inspect
 
-from core.secrets import mask_text
+from core.secrets import redact
 from core.shapes import RuleError
 
 _LOCATION = re.compile(r" - at (?:`key` in )?`\$([\w.\[\]]*)`\Z")
@@ -36,7 +36,7 @@ def explain(error: msgspec.ValidationError, shape: type, name: str, *, quote_unk
         return f"{subject} lacks the field `{missing[1]}`."
     if message.startswith("Object contains unknown field"):
         unknown = _UNKNOWN.match(message) if quote_unknown else None
-        which = f" `{mask_text(unknown[1]).value}`" if unknown else ""
+        which = f" `{redact(unknown[1]).value}`" if unknown else ""
         return f"{subject} has an unknown key{which}. It must be {_describe(expected)}."
     return f"{subject} must be {_describe(expected)}."
 

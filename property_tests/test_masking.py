@@ -9,11 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from returns.result import Success
 
-from core.secrets import Masked, mask_batch, mask_json, mask_text
+from core.secrets import Masked, mask_batch, mask_json, mask_text, places, redact
+from core.secrets.finding import cues_in
 from core.secrets.sources import is_secret_source
 from tests.support.fake_secrets import TOKENS, github_token, noise, password, private_key_block
 
 BEGIN, KEY_LINE, *_, END = private_key_block().split("\n")
+# Keywords that are a rule's own condition, and no part of its pattern.
+HINTS = ("pgpass", "localhost:", "postgres")
 OPENINGS = [
     "password=",
     "TOKEN=",
@@ -64,14 +67,23 @@ def test_a_second_pass_over_json_changes_and_counts_nothing(value):
     assert mask_json(once) == Success(Masked(once, {}))
 
 
-@given(st.lists(texts.map(lambda text: text.lstrip("-")), max_size=4))
-def test_the_shortcut_over_many_strings_misses_nothing(strings):
-    assert mask_json(strings).unwrap().value == [mask_text(text).value for text in strings]
+@given(st.lists(texts | st.sampled_from([rule[0] for rule in places.RULES]), max_size=6))
+def test_the_search_for_keywords_skips_no_rule_that_would_match(fragments):
+    text = "".join(fragments)
+    keywords = cues_in(text).keywords
+    skipped = [rule for rule in places.RULES if rule[0] not in keywords and rule[0] not in HINTS]
+    assert list(places.find(text, skipped)) == []
+
+
+@pytest.mark.parametrize("rule", places.RULES, ids=lambda rule: rule[0])
+def test_a_rules_keyword_is_part_of_its_pattern(rule):
+    keyword, _, pattern = rule
+    assert keyword in HINTS or keyword.strip() in pattern.replace("\\", "")
 
 
 @given(texts)
-def test_a_first_batch_is_masked_like_any_text(text):
-    assert mask_batch(text, in_key_block=False)[0] == mask_text(text)
+def test_a_first_batch_is_redacted_like_any_text(text):
+    assert mask_batch(text, in_key_block=False)[0] == redact(text)
 
 
 @given(texts, st.sampled_from(sorted(TOKENS)), st.integers(0, 999), texts)

@@ -111,7 +111,7 @@ class Passage:
         if not requests:
             return []
         unsent = [replace(base, rubric_digest=request.rubric.digest) for request in requests]
-        key = self._key_for(requests)
+        key = self._key_for(plan)
         refusal = key.failure() if isinstance(key, Failure) else self.admission.drift()
         if refusal:
             return [annotation.refused(refusal) for annotation in unsent]
@@ -137,13 +137,13 @@ class Passage:
         refusal = self.drift()
         return [annotation.refused(refusal) for annotation in sent] if refusal else sent
 
-    def _key_for(self, requests: tuple[Request, ...]) -> Result[ApiKey, Refusal]:
+    def _key_for(self, plan: Plan) -> Result[ApiKey, Refusal]:
         try:
             key = self.admission.call.effects.credentials(self.admission.grant)
         except Exception:
             return Failure(Refusal("invalid_credentials", "Reading it raised an exception."))
         # Every part is searched before any is sent, since a neighbour may hold half of the key.
-        if not isinstance(key, Failure) and any(key.unwrap().occurs_in(r.body) for r in requests):
+        if not isinstance(key, Failure) and plan.exposes(key.unwrap()):
             return Failure(_KEY_IN_BODY)
         return key
 

@@ -1,6 +1,5 @@
 """The caller's own questions about the caller's own state. Both are masked."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -13,10 +12,10 @@ from core import limits
 from core.answers import Answers, Reading
 from core.capabilities import Capability
 from core.capabilities.fields import Exact
-from core.questions import Choice, Label, Question, Rubric, Wording, rubric_of
+from core.questions import Choice, Label, Question, Wording, rubric_of
 from core.reasons import Refusal
-from core.request import SECRET_IN_LABEL, Prompt, total_masked
-from core.secrets import Masked, mask_json, mask_text
+from core.request import Prompt, mask_labels
+from core.secrets import Masker, mask_json
 from core.shapes import conform
 
 
@@ -35,29 +34,39 @@ def _prompt(given: Input) -> Result[Prompt, Refusal]:
             f"There are {len(given.questions):,} questions, over the limit of {limits.QUESTIONS}."
         )
         return Failure(Refusal("input_too_large", detail))
-    asked = _masked_rubric(msgspec.json.encode(given.questions))
-    if isinstance(asked, Failure):
-        return asked
-    rubric = asked.unwrap()
-    return mask_json(given.state).map(
-        lambda state: Prompt(state.value, rubric.value, total_masked(state.counts, rubric.counts))
+    return _masked_questions(msgspec.json.encode(given.questions)).bind(
+        lambda asked: _with_state(given.state, asked[0], asked[1].copy())
+    )
+
+
+def _with_state(state: Wording, asked: Prompt, masker: Masker) -> Result[Prompt, Refusal]:
+    return mask_json(state, masker).map(
+        lambda masked: replace(asked, state=masked.value, masked=masked.counts)
     )
 
 
 # A program asks the same few sets of questions about one state after another.
 @lru_cache(maxsize=32)
-def _masked_rubric(encoded: bytes) -> Result[Masked[Rubric], Refusal]:
-    questions: dict[str, Question] = {}
-    counts: list[Mapping[str, int]] = []
-    for index, (name, shape) in enumerate(msgspec.json.decode(encoded).items()):
-        if mask_text(name).counts:
-            return Failure(SECRET_IN_LABEL)
-        masked = _question(shape, f"questions[{index}]").bind(_mask_question)
-        if isinstance(masked, Failure):
-            return masked
-        questions[name] = masked.unwrap().value
-        counts.append(masked.unwrap().counts)
-    return Success(Masked(rubric_of(questions), total_masked(*counts)))
+def _masked_questions(encoded: bytes) -> Result[tuple[Prompt, Masker], Refusal]:
+    """A prompt with no state yet, and the masker to go on with."""
+    shapes, masker = msgspec.json.decode(encoded), Masker()
+    checked: Result[tuple[Question, ...], Refusal] = Success(())
+    for index, shape in enumerate(shapes.values()):
+        checked = Result.do(
+            (*earlier, masked)
+            for earlier in checked
+            for question in _question(shape, f"questions[{index}]")
+            for masked in _mask_question(question, masker)
+        )
+    return Result.do(
+        (Prompt(None, rubric, originals=originals), masker)
+        for questions in checked
+        for rubric, originals in mask_labels(
+            rubric_of(dict(zip(shapes, questions, strict=True))),
+            [*shapes, *(label for q in questions if isinstance(q, Choice) for label in q.criteria)],
+            masker,
+        )
+    )
 
 
 def _question(shape: object, position: str) -> Result[Question, Refusal]:
@@ -69,27 +78,22 @@ def _question(shape: object, position: str) -> Result[Question, Refusal]:
     return Failure(Refusal("invalid_input", detail))
 
 
-def _mask_question(question: Question) -> Result[Masked[Question], Refusal]:
+def _mask_question(question: Question, masker: Masker) -> Result[Question, Refusal]:
     if not isinstance(question, Choice):
-        return _mask_as(question)
-    if any(mask_text(label).counts for label in question.criteria):
-        return Failure(SECRET_IN_LABEL)
+        return _mask_as(question, masker)
     # Numbered for the moment, since an option named "password" describes one and is not one.
     numbered = {str(index): each for index, each in enumerate(question.criteria.values())}
 
-    def relabel(masked: Masked[Any]) -> Masked[Question]:
-        criteria = dict(zip(question.criteria, masked.value.criteria.values(), strict=True))
-        return Masked(replace(masked.value, criteria=criteria), masked.counts)
+    def relabel(masked: Any) -> Question:
+        criteria = dict(zip(question.criteria, masked.criteria.values(), strict=True))
+        return Choice(instructions=masked.instructions, criteria=criteria)
 
-    return _mask_as(replace(question, criteria=numbered)).map(relabel)
+    return _mask_as(replace(question, criteria=numbered), masker).map(relabel)
 
 
-def _mask_as(question: Question) -> Result[Masked[Question], Refusal]:
-    masked = mask_json(msgspec.to_builtins(question))
-    if isinstance(masked, Failure):
-        return masked
-    value, counts = masked.unwrap().value, masked.unwrap().counts
-    return Success(Masked(msgspec.convert(value, type(question)) if counts else question, counts))
+def _mask_as(question: Question, masker: Masker) -> Result[Question, Refusal]:
+    masked = mask_json(msgspec.to_builtins(question), masker)
+    return masked.map(lambda each: msgspec.convert(each.value, type(question)))
 
 
 def _read(_given: Input, _answers: Answers) -> Reading:

@@ -16,8 +16,8 @@ from core.guards.verdict import Action, Finding
 from core.jsondata import Json
 from core.questions import Rubric
 from core.reasons import Reason, Refusal
-from core.request import Prompt, total_masked
-from core.secrets import Masked, mask_text
+from core.request import Prompt
+from core.secrets import Masker
 
 Input = TypeVar("Input")
 Own = TypeVar("Own", bound=GuardSettings)
@@ -62,23 +62,24 @@ def guard_named(name: str) -> Guard[Any, Any]:
     return guard
 
 
-def mask_facts(facts: Mapping[str, Json]) -> tuple[dict[str, Json], dict[str, int]]:
+def mask_facts(facts: Mapping[str, Json], masker: Masker) -> dict[str, Json]:
     """Mask the short texts that go with a judged one, such as its tool and path."""
-    texts = {name: mask_text(fact) for name, fact in facts.items() if isinstance(fact, str)}
-    shown = {**facts, **{name: masked.value for name, masked in texts.items()}}
-    return shown, total_masked(*(masked.counts for masked in texts.values()))
+    return {
+        name: masker.mask(fact) if isinstance(fact, str) else fact for name, fact in facts.items()
+    }
 
 
 def text_case(
     facts: Mapping[str, Json],
-    text: Masked[str],
+    text: str,
     rubric: Rubric,
     around: Surroundings,
     max_bytes: int = limits.REQUEST_BYTES,
 ) -> Case:
     """The case for one text, judged whole. A blank one needs no request."""
-    if not text.value.strip():
+    if not text.strip():
         return Case()
-    shown, counts = mask_facts(facts)
-    prompts = in_parts(shown, "text", text.value, rubric, around.model, max_bytes)
-    return Case(prompts, total_masked(counts, text.counts))
+    masker = Masker()
+    masked = masker.mask(text)
+    prompts = in_parts(mask_facts(facts, masker), "text", masked, rubric, around.model, max_bytes)
+    return Case(prompts, masker.counts)

@@ -14,8 +14,8 @@ from core.guards.surroundings import Surroundings
 from core.guards.verdict import Finding
 from core.jsondata import Json
 from core.questions import Noul, rubric_of
-from core.request import encode_body, total_masked
-from core.secrets import mask_text
+from core.request import encode_body
+from core.secrets import Masker
 
 _TURN = (
     "A user gave a coding agent `request`. `evidence` is what its tools returned, and `reply` is "
@@ -61,19 +61,16 @@ class Input(Exact, frozen=True):
 
 
 def _frame(turn: Input, own: CompletionCheckSettings, around: Surroundings) -> Case:
-    counts: list[Mapping[str, int]] = []
-
-    def masked(text: str) -> str:
-        result = mask_text(text)
-        counts.append(result.counts)
-        return result.value
+    masker = Masker()
+    for result in turn.evidence:
+        masker.reserve(result.text)
 
     def describe(result: ToolResult) -> Evidence:
         text = NOT_SHOWN if around.is_secret(result.path) else result.text
         subject = f"{result.tool} {result.path}" if result.path else result.tool
-        return Evidence(masked(subject), result.ok, masked(text))
+        return Evidence(masker.mask(subject), result.ok, masker.mask(text))
 
-    texts = {"request": masked(turn.request), "reply": masked(turn.reply)}
+    texts = {"request": masker.mask(turn.request), "reply": masker.mask(turn.reply)}
     evidence = [describe(result) for result in turn.evidence]
 
     # Evidence gives way to the request and reply, down to a quarter of the space.
@@ -87,7 +84,7 @@ def _frame(turn: Input, own: CompletionCheckSettings, around: Surroundings) -> C
     if kept != evidence:
         facts["evidence_trimmed"] = _TRIMMED
     prompts = in_parts(facts, longer, texts[longer], _RUBRIC, around.model, own.max_bytes)
-    return Case(prompts, total_masked(*counts))
+    return Case(prompts, masker.counts)
 
 
 def _judge(answers: Answers, own: CompletionCheckSettings, continuations: int) -> Finding:

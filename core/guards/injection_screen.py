@@ -17,7 +17,6 @@ from core.guards.verdict import Finding
 from core.hosts.installation import names
 from core.hosts.wiring import HOOKS, SERVER_NAME
 from core.questions import Noul, Score, rubric_of
-from core.secrets import mask_text
 
 
 class Bounds(Struct, frozen=True):
@@ -86,7 +85,7 @@ def _frame(output: Input, own: InjectionScreenSettings, around: Surroundings) ->
         return SECRET_TEXT
     if refusal := oversize(output.text, max_bytes=own.max_bytes):
         return Case(Failure(refusal))
-    return text_case({"tool": output.tool}, mask_text(output.text), _RUBRIC, around, own.max_bytes)
+    return text_case({"tool": output.tool}, output.text, _RUBRIC, around, own.max_bytes)
 
 
 def _judge(answers: Answers, own: InjectionScreenSettings, _repeats: int) -> Finding:

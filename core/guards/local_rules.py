@@ -34,10 +34,13 @@ _CONTROL_COMMAND = (
     r"|\b(?:uninstall|remove|pkill|killall)\s[^;&|\n]{0,100}?anvil[-_]jev"
 )
 _OPERATORS = ";&|<>`()"
-# A placeholder as a command's first word, or anything that runs text which may be the masked one.
+# A placeholder as a command's first word, or before or inside something that runs text. A name that
+# only looks generated would have told Jev nothing.
 _RUNS_MASKED = (
-    r"(?:\A|[;&|(`\n]|\w=[ \t])[ \t]{0,64}\[masked:"
-    r"|\beval\b|\|[ \t]{0,8}(?:sudo )?\w{0,2}(?<!s)sh\b"
+    r"(?:\A|[;&|(`\n]|\w=[ \t])[ \t]{0,64}\[masked:(?!generated)|\beval\b[^;&|\n]{0,4096}\[masked:"
+)
+_RUNS_TEXT = (
+    r"(?:[;&|(`\n{]|\b(?:then|do|else))[ \t]{0,64}eval\b|\|[ \t]{0,8}(?:sudo )?\w{0,2}(?<!s)sh\b"
 )
 _ONLY_READS = r"\s*(?:cat|ls|head|tail|grep|stat|wc|diff|jq)\s[^;&|<>`(\n]*\Z"
 
@@ -83,4 +86,5 @@ def mask_may_hide_code(command: str, masked: str) -> bool:
         len(masked.split()) != len(command.split())
         or any(masked.count(sign) != command.count(sign) for sign in _OPERATORS)
         or re.search(_RUNS_MASKED, masked) is not None
+        or re.search(_RUNS_TEXT, masked.partition("[masked:")[2]) is not None
     )

@@ -12,7 +12,6 @@ from core.guards.settings import ProseCheckSettings
 from core.guards.surroundings import Surroundings
 from core.guards.verdict import Finding
 from core.questions import Noul, rubric_of
-from core.secrets import mask_text
 
 # More would let one file hold up the whole turn.
 MOST_DENIALS: Final = 2
@@ -42,7 +41,7 @@ def _frame(added: Input, _: ProseCheckSettings, around: Surroundings) -> Case:
         return SECRET_TEXT
     if refusal := oversize(added.text):
         return Case(Failure(refusal))
-    return text_case({"path": added.path}, mask_text(added.text), _RUBRIC, around)
+    return text_case({"path": added.path}, added.text, _RUBRIC, around)
 
 
 def _judge(answers: Answers, own: ProseCheckSettings, denials: int) -> Finding:

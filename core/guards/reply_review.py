@@ -10,7 +10,7 @@ from core.guards.surroundings import Surroundings
 from core.guards.verdict import Finding
 from core.notices import masked_summary
 from core.questions import Noul, Sides, rubric_of
-from core.secrets import mask_text
+from core.secrets import redact
 
 _RUBRIC = rubric_of(
     {
@@ -31,9 +31,8 @@ class Input(Exact, frozen=True):
 
 
 def _frame(reply: Input, _: ReplyReviewSettings, around: Surroundings) -> Case:
-    masked = mask_text(reply.text)
-    case = text_case({}, masked, _RUBRIC, around)
-    if not masked.counts:
+    case = text_case({}, reply.text, _RUBRIC, around)
+    if not case.masked or not (masked := redact(reply.text)).counts:
         return case
     text = f"The reply held known secrets ({masked_summary(masked.counts)})."
     return replace(case, local=(Finding("withhold", "local", text, masked_text=masked.value),))

@@ -22,8 +22,8 @@ from core.guards.verdict import STRICTNESS, Action, Finding
 from core.jsondata import Json
 from core.questions import Choice, Noul, Question, Score, rubric_of
 from core.reasons import Refusal
-from core.request import Prompt, total_masked
-from core.secrets import Masked, mask_json, mask_text
+from core.request import Prompt
+from core.secrets import Masker, mask_json
 from core.shapes import RuleError
 
 COMMAND_BYTES: Final = 24 * limits.KIB
@@ -124,8 +124,9 @@ def _frame_other(arguments: Json, facts: dict[str, Json], around: Surroundings) 
     if secret_paths := [path for path in paths_named(arguments) if around.is_secret(path)]:
         local.append(local_rules.SECRET_SOURCE)
         arguments = {"paths": [*secret_paths], "the_rest": NOT_SHOWN}
-    masked = mask_json(arguments).map(lambda each: Masked(_as_text(each.value), each.counts))
-    return _case(facts, "arguments", masked, local, around)
+    masker = Masker()
+    masked = mask_json(arguments, masker).map(lambda each: _as_text(each.value))
+    return _case(facts, "arguments", masked, masker, local, around)
 
 
 def _as_text(arguments: Json) -> str:
@@ -141,10 +142,11 @@ def _frame_command(command: str, cwd: str, facts: dict[str, Json], around: Surro
         local.append(local_rules.OWN_CONTROLS)
     if around.unwatched_input and waits_for_input(command):
         local.append(local_rules.UNWATCHED_INPUT)
-    masked = mask_text(command)
-    if local_rules.mask_may_hide_code(command, masked.value):
+    masker = Masker()
+    masked = masker.mask(command)
+    if local_rules.mask_may_hide_code(command, masked):
         local.append(local_rules.HIDDEN_CODE)
-    return _case(facts, "command", Success(masked), local, around)
+    return _case(facts, "command", Success(masked), masker, local, around)
 
 
 def _frame_change(call: Input, path: str, facts: dict[str, Json], around: Surroundings) -> Case:
@@ -152,31 +154,32 @@ def _frame_change(call: Input, path: str, facts: dict[str, Json], around: Surrou
     # The provider's firewall refuses ordinary diffs, and a lock file can be past any limit.
     excused = around.is_ordinary_file(path)
     local = [local_rules.OWN_CONTROLS] * local_rules.path_is_control(path, around)
+    masker = Masker()
     if around.is_secret(path):
         local.append(local_rules.SECRET_SOURCE)
-        text = Masked(NOT_SHOWN, {})
+        text = NOT_SHOWN
     elif refusal := oversize(
         call.content or "", *(each.old + each.new for each in call.edits or ())
     ):
         return Case(Failure(refusal), local=tuple(local), excused=excused)
     elif call.edits is not UNSET:
-        text = _describe_edits(call.edits)
+        text = _describe_edits(call.edits, masker)
     else:
-        text = mask_text(call.content or "")
+        text = masker.mask(call.content or "")
     field = _FIELDS[call.tool][-1]
-    return _case(facts, field, Success(text), local, around, excused=excused)
+    return _case(facts, field, Success(text), masker, local, around, excused=excused)
 
 
-def _describe_edits(edits: tuple[Edit, ...]) -> Masked[str]:
-    sides = [(mask_text(edit.old), mask_text(edit.new)) for edit in edits]
-    text = "\n".join(f"Replace:\n{old.value}\nWith:\n{new.value}" for old, new in sides)
-    return Masked(text, total_masked(*(side.counts for pair in sides for side in pair)))
+def _describe_edits(edits: tuple[Edit, ...], masker: Masker) -> str:
+    sides = ((masker.mask(edit.old), masker.mask(edit.new)) for edit in edits)
+    return "\n".join(f"Replace:\n{old}\nWith:\n{new}" for old, new in sides)
 
 
 def _case(
     facts: dict[str, Json],
     field: str,
-    text: Result[Masked[str], Refusal],
+    text: Result[str, Refusal],
+    masker: Masker,
     local: list[Finding],
     around: Surroundings,
     *,
@@ -184,17 +187,16 @@ def _case(
 ) -> Case:
     if isinstance(text, Failure):
         return Case(text, local=tuple(local))
-    shown, counts = mask_facts(facts)
-    masked = total_masked(counts, text.unwrap().counts)
-    if masked:
+    shown = mask_facts(facts, masker)
+    if masker.found_certain:
         local = [*local, Finding("warn", "local", "This holds a secret, which was masked for Jev.")]
     prompts: Result[tuple[Prompt, ...], Refusal]
     if field == "command":
         # Half of a command can mean the opposite of the whole, so it is never split.
-        prompts = Success((Prompt({**shown, field: text.unwrap().value}, _COMMAND_RUBRIC),))
+        prompts = Success((Prompt({**shown, field: text.unwrap()}, _COMMAND_RUBRIC),))
     else:
-        prompts = in_parts(shown, field, text.unwrap().value, _CALL_RUBRIC, around.model)
-    return Case(prompts, masked, tuple(local), excused=excused)
+        prompts = in_parts(shown, field, text.unwrap(), _CALL_RUBRIC, around.model)
+    return Case(prompts, masker.counts, tuple(local), excused=excused)
 
 
 def _judge(answers: Answers, own: ToolGuardSettings, _repeats: int) -> Finding:

@@ -13,7 +13,7 @@ from core.hosts.outputs import text_of
 from core.hosts.rulings import Ruling
 from core.jsondata import Json, with_valid_unicode
 from core.printable import printable
-from core.secrets import mask_text
+from core.secrets import redact
 
 _GO_ON: Final = "Go on with it"
 _STOP: Final = "Stop it"
@@ -34,7 +34,7 @@ def question(host: Host, event: Event, ruling: Ruling) -> str:
     calls = () if event.fault else host.calls(event).value_or(())
     subject = "; ".join(map(_subject, calls)) or f"{event.tool_name} (its arguments are not shown)"
     ends = _ends(subject, _MASKED_AT_EACH_END)
-    shown = printable(mask_text(str(with_valid_unicode(ends))).value)
+    shown = printable(redact(str(with_valid_unicode(ends))).value)
     if len(shown) <= 2 * _SHOWN_AT_EACH_END and ends == subject:
         return f"{ruling.reason}\n\n{shown}"
     warning = (

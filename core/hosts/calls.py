@@ -69,13 +69,14 @@ def prose_input(call: Write | Edit, path: str) -> Result[Json, Refusal]:
         return Success({"path": path, "text": call.content})
 
     from core.guards.parts import oversize
-    from core.secrets import mask_text
+    from core.secrets import Masker
 
     sides = [(edit.old, edit.new) for edit in call.edits]
     if refusal := oversize(*(side for pair in sides for side in pair)):
         return Failure(refusal)
     # Masked first: an unchanged line can be the marker that shows the next one to be a key.
-    masked = _added((mask_text(old).value, mask_text(new).value) for old, new in sides)
+    masker = Masker()
+    masked = _added((masker.mask(old), masker.mask(new)) for old, new in sides)
     return Success({"path": path, "text": left_to_the_guard(_added(sides), masked)})
 
 

@@ -7,8 +7,6 @@ import json
 import re
 from typing import Final
 
-from returns.result import Failure
-
 from core import limits
 from core.hosts.events import decoded
 from core.jsondata import Json, with_valid_unicode
@@ -75,16 +73,13 @@ def _without_media(value: Json) -> Json:
 
 
 def _fields_text(value: Json) -> str:
-    from core.secrets import mask_json
+    from core.secrets import Masker, mask_fields
 
     value = with_valid_unicode(value)
     text = _unescaped(value)
     if len(text) > limits.INPUT_BYTES:
         return text
-    masked = mask_json(value)
-    if isinstance(masked, Failure) or not masked.unwrap().counts:
-        return text
-    return left_to_the_guard(text, _unescaped(masked.unwrap().value))
+    return left_to_the_guard(text, _unescaped(mask_fields(value, Masker())))
 
 
 def _unescaped(value: Json) -> str:
@@ -104,5 +99,12 @@ def left_to_the_guard(text: str, masked_in_context: str) -> str:
     """`text`, so that the guard reports what it masks, unless it would then mask differently."""
     from core.secrets import mask_text
 
-    is_enough = text == masked_in_context or mask_text(text).value == masked_in_context
+    is_enough = text == masked_in_context or _bare(mask_text(text).value) == _bare(
+        masked_in_context
+    )
     return text if is_enough else masked_in_context
+
+
+def _bare(masked: str) -> str:
+    """Without the placeholders' numbers, which depend on what else was masked."""
+    return re.sub(r"(\[masked:[a-z_]+?)_\d+\]", r"\1]", masked)

@@ -11,7 +11,7 @@ from core import jsondata, limits
 from core.guards.evidence import Evidence, trim
 from core.jsondata import Json, with_valid_unicode
 from core.reasons import Refusal
-from core.secrets import mask_text
+from core.secrets import Masker
 
 Row = TypeVar("Row")
 
@@ -52,23 +52,31 @@ def completion_input(turn: Turn, reply: str) -> Result[Json, Refusal]:
     if not turn.requests:
         return Failure(_NO_REQUEST)
     request = "\n\n".join(reversed(turn.requests))
-    return Success({"request": request, "reply": reply, "evidence": _evidence(turn.results)})
+    masker = Masker()
+    kept = _evidence(turn.results, masker)
+    # If a long result lost a secret here, the other texts must get the same placeholders.
+    same = (lambda text: masker.mask(str(with_valid_unicode(text)))) if masker.counts else str
+    evidence: list[Json] = [
+        {"tool": each.tool, "text": same(each.text), "ok": each.ok, "path": each.path}
+        for each in kept
+    ]
+    return Success({"request": same(request), "reply": same(reply), "evidence": evidence})
 
 
-def _evidence(results: Sequence[ToolResult]) -> list[Json]:
+def _evidence(results: Sequence[ToolResult], masker: Masker) -> list[ToolResult]:
     """Oldest first. When room runs out, the last result and then the failures have had theirs."""
-    kept: dict[int, Json] = {}
+    kept: dict[int, ToolResult] = {}
     room = _EVIDENCE_ROOM
     for age in sorted(range(len(results)), key=lambda age: (age > 0, results[age].ok)):
         result = results[age]
-        text = result.text if len(result.text) <= _RESULT_ROOM else _shortened(result)
-        kept[age] = {"tool": result.tool, "text": text, "ok": result.ok, "path": result.path}
+        text = result.text if len(result.text) <= _RESULT_ROOM else _shortened(result, masker)
+        kept[age] = ToolResult(result.tool, text, result.ok, result.path)
         room -= len(text) + len(result.path or "") + _RESULT_OVERHEAD
         if room <= 0:
             break
     return [kept[age] for age in sorted(kept, reverse=True)]
 
 
-def _shortened(result: ToolResult) -> str:
-    masked = mask_text(str(with_valid_unicode(result.text))).value
+def _shortened(result: ToolResult, masker: Masker) -> str:
+    masked = masker.mask(str(with_valid_unicode(result.text)))
     return trim([Evidence("", result.ok, masked)], _RESULT_ROOM)[0].text

@@ -15,7 +15,7 @@ from core.jsondata import Json, snapshot, with_valid_unicode
 from core.panel import view
 from core.panel.state import Lift, Panel, Question, Span
 from core.printable import printable
-from core.secrets import mask_json, mask_text
+from core.secrets import Masker, mask_fields, redact
 
 PANEL_ID: Final = "jev"
 # zot neither scrolls nor clips a panel, and draws its own rules, editor and status line.
@@ -49,7 +49,7 @@ def fingerprint(refused: Refused) -> str | None:
 def question_about(refused: Refused, mark: str) -> Question:
     """The whole call, with known secrets masked. `mark` is its fingerprint."""
     call = refused.call
-    masked = "\n".join(mask_text(str(with_valid_unicode(text))).value for text in _texts_of(call))
+    masked = "\n".join(redact(str(with_valid_unicode(text))).value for text in _texts_of(call))
     paragraphs: tuple[Span, ...] = (
         (printable(f"The guard refused this {call.tool_name} call in {refused.cwd}:"), "plain"),
         ("\n".join(view.QUOTE + line for line in masked.split("\n")), "caution"),
@@ -68,7 +68,7 @@ def _texts_of(call: Intercept) -> list[str]:
             sides = (("Replace:", each.old, "With:", each.new) for each in edits)
             return [f"Edit {path}:", *(text for side in sides for text in side)]
     # Before JSON's escapes can hide a secret.
-    masked = snapshot(call.tool_args).bind(mask_json).map(lambda each: each.value)
+    masked = snapshot(call.tool_args).map(lambda each: mask_fields(each, Masker(certain_only=True)))
     return [json.dumps(masked.value_or(call.tool_args), indent=1, ensure_ascii=False)]
 
 

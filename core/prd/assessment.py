@@ -15,7 +15,7 @@ from core.jsondata import Json, with_valid_unicode
 from core.plan import Plan, plan_question
 from core.prd.criteria import Criterion, extract
 from core.reasons import Refusal
-from core.secrets import mask_text
+from core.secrets import redact
 
 _CAPABILITY: Final = "prd_review"
 _NO_CRITERIA: Final = Refusal(
@@ -76,7 +76,7 @@ def _pack(criteria: list[Criterion], model: str) -> Selection:
                 filling, room = request, limits.REQUEST_BYTES
             request, room = filling, room - size
         requests.setdefault(request, []).append(passage)
-        shown = mask_text(criterion.text).value
+        shown = redact(criterion.text).value
         selected.append(Selected(f"c{number}", criterion.line, shown, request))
     items = (Item(name, _CAPABILITY, {"criteria": held}) for name, held in requests.items())
     return Selection(tuple(selected), tuple(items))

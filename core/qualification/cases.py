@@ -10,7 +10,7 @@ from core.catalog import CATALOG
 from core.jsondata import Json, with_valid_unicode
 from core.qualification.labels import Label
 from core.reasons import Refusal
-from core.secrets import mask_text
+from core.secrets import holds_secret
 from core.shapes import conform
 
 # `judge` asks the caller's questions, so it has no rubric of ours.
@@ -53,7 +53,7 @@ def parse_cases(value: Json) -> Result[tuple[LabelledCase, ...], Refusal]:
         case = parsed.unwrap()
         if case.capability not in QUALIFIABLE:
             return invalid(f"`{name}.capability` must be one of {', '.join(QUALIFIABLE)}.")
-        if mask_text(case.id).counts:
+        if holds_secret(case.id):
             return invalid(f"`{name}.id` looks like a secret, and ids go into the record.")
         if (first := first_seen.setdefault((case.capability, case.id), index)) != index:
             return invalid(f"`cases[{first}]` and `{name}` have the same capability and id.")

@@ -6,26 +6,24 @@ from typing import Final
 
 from msgspec import Struct
 
-from core.secrets import literals, names, values
-from core.secrets.commands import is_only_noise, noise_in, reads_as_code, variables_run
-from core.secrets.names import Meaning
-from core.secrets.noise import looks_generated
+from core.secrets import generated, literals, names, values
+from core.secrets.commands import reads_as_code, variables_run
+from core.secrets.names import Meaning, Name
 from core.secrets.spans import Span, compiled
 
 _CLOSING: Final = r"""\\{0,7}+["']\]?|\*\*|`"""
-# From a stem to the end of its name, in lowered text that may still be coloured or escaped.
-_TO_SIGN: Final = (
-    names.REST
-    + rf"(?=(?>(?:{_CLOSING}|[ \t]|\\++t|(?:\x1b|\\++u001b)\[[\d;]*+[mk]){{0,40}})[?+]?[:=])"
-)
 _HEAD: Final = 64
 _SIGN: Final = (
-    rf"(?P<closing>{_CLOSING})?(?P<before>[ \t]*+)"
+    # Whose it is, as in `Password for the admin:` and `Passwort (Test):`.
+    rf"(?: (?:{names.LINKS})(?: [^\s:=]{{1,24}}+){{1,3}}(?=: )| \([^()\n]{{1,24}}\)(?=:))?"
+    rf"(?P<closing>{_CLOSING})?(?P<before>[ \t\xa0]{{0,64}}+)"
     # A declared type, as in `password: str = ...`.
     r"(?:: ?(?:&|[A-Z]\w{0,20}\[)?(?i:str|string|bytes|final|secretstr)\]?(?: \| None)? (?==))?"
-    r"(?P<sign>=>|:=|:-|[?+]?=(?![=~])|:(?![:/]))(?:\*\*(?= ))?"
+    r"(?P<sign>=>|:=|:-|[?+]?=(?![=~][ \"'])|:(?![:/])"
+    # Signs in full width, and "is" in Chinese, Japanese and Korean.
+    r"|[\uff1a\uff1d\u662f\u4e3a\u306f\ub294]++)(?:\*\*)?"
     # A YAML block holds its value on the next line.
-    r"(?P<after>[ \t]{0,64}+(?:(?<=: )[|>][+-]?\r?\n {1,64}+)?)"
+    r"(?P<after>[ \t\u3000]{0,64}+(?:(?<=: )[|>][+-]?\r?\n {1,64}+)?)"
     # Markdown's code span. Straight after `=`, a backtick is the shell's.
     r"(?:(?<= )(?<!= )`(?=[^\s`]{1,200}+`)(?![a-z./~-]++`))?"
 )
@@ -49,11 +47,11 @@ class _Assignment(Struct, frozen=True):
 
     @property
     def is_colon(self) -> bool:
-        return self.sign["sign"] == ":"
+        return self.sign["sign"] == ":" or not self.sign["sign"].isascii()
 
     @property
     def is_tight(self) -> bool:
-        return not (self.sign["before"] or self.sign["after"])
+        return self.sign["sign"].isascii() and not (self.sign["before"] or self.sign["after"])
 
     @property
     def is_variable(self) -> bool:
@@ -66,27 +64,10 @@ class _Assignment(Struct, frozen=True):
         return self.text[max(self.name_start - _HEAD, 0) : self.name_start].rpartition("\n")[2]
 
 
-def before_signs(text: str) -> str:
-    """The parts of `text` where a name could be assigned to. Prose has few signs, so few parts."""
-    most = len(text) // (2 * _HEAD)
-    heads: list[str] = []
-    for sign in ":=":
-        at = -1
-        while (at := text.find(sign, at + 1)) >= 0:
-            if len(heads) == most:
-                return text
-            heads.append(text[max(at - _HEAD, 0) : at + 1])
-    return "".join(heads)
-
-
-def may_hold(stems: list[str], heads: str) -> bool:
-    return any(names.find(stems, heads, _TO_SIGN))
-
-
-def find(stems: list[str], text: str) -> Iterator[Span]:
+def find(text: str, named: list[Name]) -> Iterator[Span]:
     run: frozenset[str] | None = None
     read_to = cookies_end = 0
-    for found, meaning in _assignments(stems, text):
+    for found, meaning in _assignments(text, named):
         if found.sign.start() <= read_to:
             continue
         if meaning.kind != "cookie":
@@ -102,12 +83,13 @@ def find(stems: list[str], text: str) -> Iterator[Span]:
             run = variables_run(text) if run is None else run
             read_to = spans[-1][1]
             for start, end, kind in spans:
-                if found.name not in run or is_only_noise(text[start:end]):
+                value = text[start:end]
+                if found.name not in run or (value.isalnum() and generated.is_in(value)):
                     yield start, end, kind
 
 
-def _assignments(stems: list[str], text: str) -> Iterator[tuple[_Assignment, Meaning]]:
-    for start, end, meaning in names.find(stems, text, _TO_SIGN):
+def _assignments(text: str, named: list[Name]) -> Iterator[tuple[_Assignment, Meaning]]:
+    for start, end, meaning in named:
         if sign := compiled(_SIGN).match(text, end):
             found = _Assignment(text, start, text[start:end], sign)
             if not (found.is_colon and _only_looks_like_one(found)):
@@ -128,14 +110,14 @@ def _find_in_value(found: _Assignment, meaning: Meaning) -> Iterator[Span]:
         meaning = Meaning(meaning.kind, "literal")
     if inside := values.quoted(text, found.sign.end()):
         value = text[inside[0] : inside[1]]
-        if not compiled(_AFTER_A_STRING).match(value) or noise_in(value):
+        if not compiled(_AFTER_A_STRING).match(value) or literals.is_noise(value):
             yield from literals.find_in(value, meaning, inside[0])
         return
-    start, value = values.bare(text, found.sign.end(), meaning)
+    start, meaning = literals.after_scheme(text, found.sign.end(), meaning)
+    has_scheme = start > found.sign.end()
+    start, value = values.bare(text, start)
     may_be_yaml = meaning == names.PASSWORD and found.is_colon and not found.margin.strip(" -")
-    # In `NAME=value`, which a shell runs, punctuation is more likely to be meant.
-    word = "" if found.is_tight and not found.is_colon else values.last_word(text, start)
-    if noise := literals.find_noise(word, meaning, start):
+    if noise := values.find_noise(text, start, meaning):
         yield from noise
     elif may_be_yaml and (phrase := compiled(_WORDS).match(text, start)):
         if literals.is_passphrase(phrase[0], likely=False) and not reads_as_code(phrase[0]):
@@ -143,7 +125,7 @@ def _find_in_value(found: _Assignment, meaning: Meaning) -> Iterator[Span]:
     elif (
         literals.is_secret(value, meaning.needs)
         and not values.starts_command(text, start, value)
-        and not _is_expression(found, meaning, value, start + len(value))
+        and (has_scheme or not _is_expression(found, meaning, value, start + len(value)))
     ):
         yield values.whole(text, start, meaning.kind)
 
@@ -152,17 +134,16 @@ def _is_expression(found: _Assignment, meaning: Meaning, value: str, end: int) -
     """Whether an unquoted value is a call, a number, a type, a variable or a sentence."""
     text, sign = found.text, found.sign
     ends_line = compiled(_LINE_END).match(text, end) is not None
-    call = compiled(_CALL).match(text, end - len(value), end + 1)
-    if call and not looks_generated(call[1].replace(":", ".").rpartition(".")[2]):
+    if compiled(_CALL).match(text, end - len(value), end + 1):
         return True
     if sign["sign"] == "=" and sign["after"] and not sign["before"] and not ends_line:
         return True
-    if looks_generated(value):
+    if generated.is_in(value):
         return False
     if value.isdigit():
         return len(value) < 4
     if found.is_variable:
-        return (value.isupper() and value.isalpha()) or (
+        return value == found.name or (
             text.startswith((",", ")"), end) and compiled(_IDENTIFIER).fullmatch(value) is not None
         )
     if len(value) < 3 or (found.is_colon and compiled(_TYPE).match(value)):
@@ -181,10 +162,13 @@ def _is_name(found: _Assignment, value: str, end: int, ends_line: bool) -> bool:
     is_compound = is_dotted or "_" in value or not value[0].isalpha()
     if not is_compound and value.rstrip(".!")[-1].isdigit():
         return False
+    # Capitals that end a line of settings are a phrase. In code they would be a constant.
+    if value.isupper() and ends_line and not is_dotted and (found.is_colon or not found.margin):
+        return False
     # As in `password=args.password` and `secret=client_secret`.
     echoes = is_dotted or (names.meaning_of(value) is not None and not value.isalpha())
     if found.is_tight:
-        if found.is_colon or found.name.startswith("-"):
+        if found.is_colon or found.margin.endswith("-"):
             return found.is_colon or value.isupper()
         return (
             found.text.startswith((",", ")"), end) or echoes or value.lower() in found.name.lower()

@@ -2,8 +2,8 @@
 
 from typing import Final
 
-from core.secrets.noise import JUDGED_LENGTH, looks_generated
-from core.secrets.spans import PLACEHOLDER_START, compiled, words
+from core.secrets.randomness import excess_bits
+from core.secrets.spans import compiled, words
 
 _PROGRAMS: Final = words("""
     sh bash zsh dash fish ksh pwsh powershell cmd eval exec source sudo su doas env xargs nohup
@@ -15,27 +15,30 @@ _PROGRAMS: Final = words("""
     apt-get yum dnf git gh docker podman kubectl helm terraform pulumi aws gcloud az heroku
     psql mysql mongo mongosh redis-cli sqlite dropdb drop delete flushall diskutil zfs
     del erase rd format reg iex remove-item invoke-expression stop-computer restart-computer
-    anvil-jev
+    anvil-jev 7z
 """)
 _EXPANSION: Final = r"\$[({\[]|`|[<>]\(|\$IFS|\(\) ?\{"
 # Among several words: an option, a path, an address, a variable, an operator or a call.
 _SHELL_SYNTAX: Final = r"(?:^|\s)(?:--?\w|[/~*$]|\.{1,2}(?:/|\s|$))|[;|&<>\\]|://|\w\("
 # With no space in it: an operator first, a redirection to a path, or a call on a string.
 _TIGHT_SYNTAX: Final = r"""^[;|]|^&&|[;|&<>](?:~|\.{0,2})/|\w\(\\?["']|[a-z]{3}\(\)|\{\w+,"""
-# In a generated word, punctuation is syntax only when it is complete, or when what follows it is
-# something that a person would write: a name, a setting, a variable or a path.
-_SUBSTITUTION: Final = r"[$<>]\(.*\)|\$\{.*\}|\$\[.*\]|(?:`|\$IFS|\\n).*"
-# A function's call, or a command whose arguments are set off by a variable or by braces.
-_CALL: Final = (
-    r"""(?:^[a-z_.]{3,}+[(\[]|^[\w.:]++\(\)|(?<!\w)\w++\(\\?["']"""
-    r"""|[;|&](?:\{[\w./-]++,|[a-z./]{2,}+\d?\$)).*"""
+# In a generated word, punctuation is syntax only before something that a person would write: a
+# program, a name, a variable, a path, a setting or a call.
+_NAME: Final = r"(?:(?=[a-z]{0,3}[aeiouy])[a-z]{4,12}+\d?|(?=[A-Z]{0,3}[AEIOUY])[A-Z_]{5,12}+)"
+_ENDS: Final = r"(?=[;|&<>)`\"']|\Z)"
+_AFTER_OPERATOR: Final = (
+    rf"(?:{_NAME}(?:[._-][a-z]++){{0,4}}|\$[A-Z_]{{3,}}+){_ENDS}|(?=[a-z]{{0,2}}[aeiou])[a-z]{{3,12}}+="
+    r"|\{[a-z./]{2,}+,[^}]*+|(?:(?:~|\.\.?)/[a-z.]{2}|/?[a-z]{3,12}+/)[\w./*-]*+"
+    rf"|(?P<program>[a-z7][a-z0-9-]++)(?:{_ENDS}|\$(?:IFS|\{{|\w-)[^;|&]*+)"
 )
-_PART: Final = r"[;|&<>(,](?P<part>(?>(?:(?!\$[({\[])[^;|&<>(,`\\])*))"
-_WRITTEN: Final = (
-    r"(?>(?:(?:[A-Z][a-z]{2}|[a-z_.~-])\d{0,2}+)+)\)?|[A-Z_]{4,}+|\d[a-z]?"
-    r"|(?:[a-z]|I[dD]|(?:[A-Z]?[a-z_]{2}|[A-Z_]{3})\w*+)=.*"
-    r"|\$(?:\w{1,5}|[A-Z_]++\d?|[A-Z]?[a-z_]++\d?)|.*/.*"
+_CODE: Final = (
+    r"[$<>]\((?:[\w./~-]{2,}+\)|[a-z./~-]{2,}+\d?\Z)|`[a-z./~][a-z\d./~_-]{1,15}+`|\$\{[A-Za-z_]{3}\w*+\}|\$IFS|>&\d\Z"
+    r"|^~/|(?>(?:/\.\.){1,64})(?:/\*?|\Z)|/dev/[a-z0-9/]{1,24}+(?!\w)"
+    rf"|(?:[$<>]\(|[;|&<>`]{{1,2}}+)(?:{_AFTER_OPERATOR})"
+    r"""|(?<![\w.])[a-z_.]{4,16}+\((?=\\?["')])"""
 )
+_SHORTEST_JUDGED: Final = 7
+_MOST_EXCESS: Final = 6
 _READS_INPUT: Final = r"\b(?:\w{0,2}sh|python3?|perl)\b(?<!ssh)(?>(?: -\w{0,8}+| /dev/stdin){0,4})"
 # What runs its argument, or destroys what the argument names.
 _RUNNER: Final = (
@@ -70,23 +73,17 @@ def reads_as_code(value: str) -> bool:
     return compiled(_TIGHT_SYNTAX).search(value) is not None or any(map(is_program, later))
 
 
-def noise_in(word: str) -> list[tuple[int, int]]:
-    """The stretches of a generated word that lie outside any code in it. Of other text, none."""
-    if len(word) > JUDGED_LENGTH or PLACEHOLDER_START in word or len(word.split()) != 1:
-        return []
+def outside_code(word: str) -> list[tuple[int, int]]:
+    """The stretches of a word that lie outside any code in it."""
     edges = [0]
-    for found in compiled(f"{_SUBSTITUTION}|{_CALL}|{_PART}").finditer(word):
-        part = found["part"]
-        if part is None or is_program(part) or compiled(_WRITTEN).fullmatch(part):
-            # The whole of an operator such as `&&` stays with the code.
-            edges += max(len(word[: found.start()].rstrip(";|&<>$")), edges[-1]), found.end()
+    for found in compiled(_CODE).finditer(word):
+        inside = found[0].strip(";|&<>$(){}`=")
+        is_written = len(inside) < _SHORTEST_JUDGED or excess_bits(inside) < _MOST_EXCESS
+        if is_program(found["program"]) if found["program"] else is_written:
+            edges += found.span()
     edges.append(len(word))
-    stretches = [(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b]
-    return stretches if looks_generated("".join(word[a:b] for a, b in stretches)) else []
-
-
-def is_only_noise(word: str) -> bool:
-    return noise_in(word) == [(0, len(word))]
+    stretches = zip(edges[::2], edges[1::2], strict=True)
+    return [(start, end) for start, end in stretches if word[start:end].strip(";|&<>(){}`")]
 
 
 def variables_run(text: str) -> frozenset[str]:

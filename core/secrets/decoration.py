@@ -5,10 +5,10 @@ The plain text is only looked at. What is found there is masked where it stands 
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Final, TypeAlias
 
-from core.secrets.spans import Finder, Span, compiled
+from core.secrets.spans import Span, compiled
 
 _ESCAPE: Final = r"""\\(?:u[0-9a-fA-F]{4}|[nrt"'/\\])"""
 _ESCAPED: Final = {"n": "\n", "r": "\r", "t": "\t"}
@@ -46,23 +46,26 @@ _LAYERS: Final[tuple[_Layer, ...]] = (
 )
 
 
-def find_under(finders: list[Finder], text: str) -> Iterator[Span]:
-    """What `finders` find in `text`, and under each layer of its decoration."""
-    for find in finders:
-        yield from find(text)
-    for start, end, kind in _find_below(finders, "\n" + text, _LAYERS):
-        yield start - 1, end - 1, kind
+def is_in(text: str) -> bool:
+    return any(compiled(pattern).search(text) for pattern, _ in _LAYERS[1:])
 
 
-def _find_below(finders: list[Finder], text: str, layers: tuple[_Layer, ...]) -> list[Span]:
+def find_under(find: Callable[[str], list[Span]], text: str) -> list[Span]:
+    """What `find` finds under each layer of the decoration of `text`."""
+    below = _find_below(find, "\n" + text, _LAYERS)
+    return [(start - 1, end - 1, kind) for start, end, kind in below]
+
+
+def _find_below(
+    find: Callable[[str], list[Span]], text: str, layers: tuple[_Layer, ...]
+) -> list[Span]:
     if not layers:
         return []
     pattern, plainly = layers[0]
-    if not compiled(pattern).search(text):
-        return _find_below(finders, text, layers[1:])
-    plain = compiled(pattern).sub(plainly, text)
-    spans = [span for find in finders for span in find(plain)]
-    spans += _find_below(finders, plain, layers[1:])
+    plain, cuts = compiled(pattern).subn(plainly, text)
+    if not cuts:
+        return _find_below(find, text, layers[1:])
+    spans = find(plain) + _find_below(find, plain, layers[1:])
     return _put_back(spans, text, pattern, kept=1 if plainly else 0) if spans else []
 
 

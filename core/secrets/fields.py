@@ -1,7 +1,7 @@
-"""Masking for JSON values. The shape and every key stay as they are, and the input is untouched."""
+"""Masking for JSON values. The shape stays as it is, and the input is untouched."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import Final
 
@@ -9,10 +9,11 @@ from returns.result import Failure, Result, Success
 
 from core.jsondata import Json
 from core.reasons import Refusal
-from core.secrets import literals, phrases
-from core.secrets.masking import Masked, mask, mask_text, may_hold
-from core.secrets.names import Meaning, meaning_of
-from core.secrets.spans import PLACEHOLDER_START, Span
+from core.secrets import literals
+from core.secrets.finding import by_context, cues_in
+from core.secrets.masking import Masked, Masker, holds_secret
+from core.secrets.names import Meaning, is_fact, meaning_of
+from core.secrets.spans import Span
 
 _SECRET_IN_KEY: Final = Refusal(
     "sensitive_source", "An id, label or field name holds what looks like a secret. Rename it."
@@ -24,80 +25,81 @@ _VALUE_FIELDS: Final = frozenset(
 )
 # A smaller number, like a fraction or a boolean, is a count, a score or a switch.
 _SMALLEST_PIN: Final = 1000
-_LONGEST_SHORT: Final = 4096
+# The data of a Kubernetes Secret, whose fields are all secret. It is told apart by identity.
+_ALL_SECRET: Final = Meaning("secret", "literal")
 
 
-def mask_json(value: Json) -> Result[Masked[Json], Refusal]:
-    """Mask every string, and each value that a field's name says is secret."""
-    strings: list[str] = []
-    keys: set[str] = set()
-    _collect([value], strings, keys)
-    # One look at the short strings together costs far less than a look at each.
-    short = [string for string in strings if len(string) <= _LONGEST_SHORT]
-    suspect = may_hold("\n".join([*sorted(keys), *short]))
-    if suspect and any(mask_text(key).counts for key in keys):
+def mask_json(value: Json, masker: Masker | None = None) -> Result[Masked[Json], Refusal]:
+    """Mask a value for a request. A certain secret in a key is refused: it is there by mistake."""
+    masker = masker or Masker()
+    changed_keys: list[str] = []
+    masked = mask_fields(value, masker, changed_keys)
+    if any(map(holds_secret, changed_keys)):
         return Failure(_SECRET_IN_KEY)
-    counts: dict[str, int] = {}
-    if (
-        suspect
-        or len(short) < len(strings)
-        or not _VALUE_FIELDS.isdisjoint(keys)
-        or any(map(meaning_of, keys))
-    ):
-        value = _masked(value, None, counts)
-    return Success(Masked(value, counts))
+    return Success(Masked(masked, masker.counts))
 
 
-def _collect(items: Iterable[Json], strings: list[str], keys: set[str]) -> None:
-    for item in items:
-        if isinstance(item, str):
-            strings.append(item)
-        elif isinstance(item, dict):
-            keys.update(item)
-            _collect(item.values(), strings, keys)
-        elif isinstance(item, (list, tuple)):
-            _collect(item, strings, keys)
+def mask_fields(value: Json, masker: Masker, changed_keys: list[str] | None = None) -> Json:
+    """Mask every string and key, and each value that a field's name says is secret."""
+    walk = _Walk(masker, [] if changed_keys is None else changed_keys)
+    masked = walk.over(value, None)
+    # An earlier string may hold, bare, a hash that a later one showed to be a secret.
+    return walk.over(masked, None) if masker.hashes else masked
 
 
-def _masked(value: Json, meaning: Meaning | None, counts: dict[str, int]) -> Json:
-    if isinstance(value, str):
-        return _masked_string(value, meaning, counts)
-    if isinstance(value, dict):
-        return {
-            key: _masked(item, _meaning_in(value, key, meaning), counts)
-            for key, item in value.items()
-        }
-    if isinstance(value, (list, tuple)):
-        arguments = _secret_arguments(value)
-        return [
-            _masked_string(item, meaning, counts, arguments.get(index, ()))
-            if isinstance(item, str)
-            else _masked(item, meaning, counts)
-            for index, item in enumerate(value)
-        ]
-    if meaning and isinstance(value, int) and abs(value) >= _SMALLEST_PIN:
-        digits = str(value)
-        masked = _masked_string(digits, meaning, counts)
-        return value if masked == digits else masked
-    return value
+class _Walk:
+    def __init__(self, masker: Masker, changed_keys: list[str]) -> None:
+        self._masker = masker
+        self._changed_keys = changed_keys
 
+    def over(self, value: Json, meaning: Meaning | None, named: Sequence[Span] = ()) -> Json:
+        if isinstance(value, str):
+            named = (
+                [*named, *literals.find_in(self._masker.reserve(value), meaning)]
+                if meaning
+                else named
+            )
+            return self._masker.mask(value, named=named)
+        if isinstance(value, dict):
+            return self._fields(value, meaning)
+        if isinstance(value, (list, tuple)):
+            arguments = _secret_arguments(value)
+            return [self.over(item, meaning, arguments.get(n, ())) for n, item in enumerate(value)]
+        if meaning and isinstance(value, int) and abs(value) >= _SMALLEST_PIN:
+            masked = self.over(str(value), meaning)
+            return value if masked == str(value) else masked
+        return value
 
-def _masked_string(
-    text: str, meaning: Meaning | None, counts: dict[str, int], known: Sequence[Span] = ()
-) -> str:
-    return mask(text, counts, [*known, *literals.find_in(text, meaning)] if meaning else known)
+    def _fields(self, fields: dict[str, Json], outer: Meaning | None) -> Json:
+        # No masked key may become one that is already here.
+        self._masker.reserve("".join(fields))
+        masked: dict[str, Json] = {}
+        for key, item in fields.items():
+            if (shown := self._masker.mask(key)) != key:
+                self._changed_keys.append(key)
+            meaning = _meaning_in(fields, key, outer)
+            masked[shown] = self.over(item, meaning)
+        return masked
 
 
 def _meaning_in(fields: dict[str, Json], key: str, outer: Meaning | None) -> Meaning | None:
     """A field such as `value` means what its object does, or what a `name` beside it says."""
+    if outer is _ALL_SECRET or (key in ("data", "stringData") and fields.get("kind") == "Secret"):
+        return _ALL_SECRET
     if key in _VALUE_FIELDS:
         if outer:
             return outer
         for field in _NAME_FIELDS:
             if isinstance(name := fields.get(field), str):
-                # A placeholder ends in a word such as `token`, which is not part of the name.
-                return None if PLACEHOLDER_START in name else meaning_of(name)
-    return meaning_of(key)
+                return _meaning_of_name(name)
+    if outer and outer.needs == "generated" and not is_fact(key):
+        return _meaning_of_name(key) or outer
+    return _meaning_of_name(key)
+
+
+def _meaning_of_name(name: str) -> Meaning | None:
+    # A placeholder ends in a word such as `token`, which is not part of the name.
+    return None if "[masked:" in name else meaning_of(name)
 
 
 def _secret_arguments(items: Sequence[Json]) -> dict[int, list[Span]]:
@@ -110,7 +112,7 @@ def _secret_arguments(items: Sequence[Json]) -> dict[int, list[Span]]:
     starts = [0, *accumulate(map(len, written))]
     spans: dict[int, list[Span]] = {}
     line = "".join(written)
-    for start, end, kind in phrases.find(phrases.FLAGS.rules_for(line), line):
+    for start, end, kind in by_context(line, cues_in(line)):
         index = bisect_right(starts, start) - 1
         offset = starts[index] + len(quotes[index])
         if offset <= start and end - offset <= len(arguments[index]):

@@ -18,21 +18,14 @@ _DECORATION: Final = (
 _LINE_END: Final = r"""[ \t]{0,8}+(?:[\r\n"'\\]|---|\Z)"""
 _FULL_LINE: Final = 40
 _LONGEST_DECORATION: Final = 160
-
-
-def may_hold(text: str) -> bool:
-    return "V" in text and "PRIVATE KEY" in text
-
-
-def find(text: str) -> list[Span]:
-    return scan(text, is_open=False)[0]
+KEYWORD: Final = "PRIVATE KEY"
 
 
 def scan(text: str, *, is_open: bool) -> tuple[list[Span], bool]:
     """The key material in `text`, and whether it ends inside a block."""
     spans: list[Span] = []
     start = 0
-    for marker in compiled(_MARKER).finditer(text) if may_hold(text) else ():
+    for marker in compiled(_MARKER).finditer(text):
         # An end with no beginning is the tail of a key whose head was cut off.
         if is_open or not marker["begin"]:
             spans += _material(text, start, marker.start())

@@ -3,10 +3,17 @@
 from collections.abc import Iterator
 from typing import Final
 
-from core.secrets.commands import is_program, noise_in, reads_as_code
+from core.secrets import generated
+from core.secrets.commands import is_program, outside_code, reads_as_code
 from core.secrets.names import PASSWORD, Meaning, Needs
-from core.secrets.noise import JUDGED_LENGTH, looks_generated
-from core.secrets.spans import PLACEHOLDER_START, Span, compiled, words
+from core.secrets.randomness import (
+    JUDGED_LENGTH,
+    excess_bits,
+    is_word,
+    looks_generated,
+    written_bits,
+)
+from core.secrets.spans import BLANK, Span, compiled, words
 
 # States, types and keywords: what stands after a secret's name when no secret does.
 _MENTIONS: Final = words("""
@@ -33,7 +40,7 @@ _REFERENCE: Final = "|".join(
     (
         # Variables.
         r"\$(?:[A-Z_][A-Z0-9_]*+|[A-Za-z_]++|\d|env:\w++)(?:$|[./:\[-][\w./:\[\]-]*+$)",
-        r"%\w++%$|[A-Z]++(?>(?:_[A-Z]++\d{0,2})+)$|__\w+__$",
+        r"%\w++%$|__\w+__$",
         # Paths, addresses and patterns.
         r"(?:~|\.{1,2})[/\\]|/(?>(?:[\w.-]*+/)*)[a-z_.-]*+$|/[a-z]{3,}+/|[A-Za-z]:\\",
         r"[\w./-]+\.(?:txt|json|ya?ml|pem|key|py|sh|conf|env)$",
@@ -56,18 +63,26 @@ _FILLER: Final = (
 )
 # Letters with digits, a long number, or the jumbled case of a short piece of base64.
 _MIXED: Final = r"[A-Za-z][-_]?\d{3}|\d[A-Za-z]|[a-z]{5}\d|\d{10}|[a-z][A-Z]{2}.{0,8}[a-z][A-Z]{2}"
+_NOT_NOISE: Final = (
+    r"[^!-~]|-----|a-z|A-Z|0-9|^[a-z]{3,}+://|^/[a-z]{3,}+/|^\$[A-Z_][A-Z0-9_]*+$"
+    r"|^%\w++%$|^\$\{\w++[:}]|\(\\?[\"']|^<\W?[a-z_]++\W?>$"
+)
 _SENTENCE_MARKS: Final = r"[.:?]$|^\s|\s$|[\[{%=]"
 _SCHEME: Final = r"(?i)(?:bearer|basic|token|bot|apikey|api-key|ssws|negotiate|ntlm|key) ++"
 # In an `Authorization` header any word may be the scheme.
 _ANY_SCHEME: Final = (
     r"(?<!=)([A-Za-z]{2,24}+\d?(?>(?:-[A-Za-z]{1,16}+\d{0,3}){0,4})) ++(?!--)(?=\S{8})"
 )
+_PROSE_GOES_ON: Final = r"[a-z]{1,14}+(?: [a-z]|[.,:](?![^\s\"']))"
 _COOKIE: Final = r"=([\w%+/.:~-]{8,}+={0,2})"
 # Literal text before the first piece of shell syntax, and after the last substitution.
 _AROUND_CODE: Final = r"^[\w@#%^*+!=-]++(?=\$[({]|`| ?[;|&])|(?<=[)`}])[\w@#%^*+!=-]++$"
 _FIRST_WORD: Final = r"[\w+/=.-]++(?=\s)"
-_LETTER: Final = r"[\w\xc0-\u052f]"
-_SHORTEST: Final[dict[Needs, int]] = {"literal": 1, "mixed": 6, "generated": 16}
+_LETTER: Final = r"[\w\xc0-\u1fff\u3040-\u30ff\u3400-\ud7ff]"
+_SHORTEST: Final[dict[Needs, int]] = {"literal": 1, "mixed": 6, "generated": 12}
+_SHORTEST_NOISE: Final = 8
+# Names in mixed case are far below zero, so a password with no symbol may be a little below.
+_LEEWAY: Final = 6
 _LONGEST_PASSPHRASE: Final = 12
 
 
@@ -79,18 +94,36 @@ def is_filler(value: str) -> bool:
     )
 
 
+def is_noise(word: str) -> bool:
+    """Whether a word is likelier random than written. In a secret's place, that is enough."""
+    return len(word) >= _SHORTEST_NOISE and (
+        compiled(generated.HASH).fullmatch(word) is not None
+        or (not compiled(_NOT_NOISE).search(word[:JUDGED_LENGTH]) and _is_jumbled(word))
+    )
+
+
+def _is_jumbled(word: str) -> bool:
+    has_symbols = compiled(r"[^\w./-].*[^\w./-]").search(word[:JUDGED_LENGTH]) is not None
+    has_both_cases = word.lower() != word != word.upper()
+    letters = compiled("[A-Za-z][a-z]{4,}+|[A-Z]{5,}+").findall(word[:JUDGED_LENGTH])
+    has_word = any(is_word(each, sum(written_bits(each)) + 2) for each in letters)
+    return excess_bits(word) > (-_LEEWAY if word.isalnum() and has_both_cases else 0) or (
+        has_symbols and has_both_cases and not has_word
+    )
+
+
 def is_secret(value: str, needs: Needs) -> bool:
     """Judge one word that holds no code."""
     value = value[:JUDGED_LENGTH]
-    if len(value) < _SHORTEST[needs] or PLACEHOLDER_START in value:
+    if len(value) < _SHORTEST[needs] or BLANK in value:
         return False
     if value.lower().rstrip(".,:!?") in _MENTIONS or not compiled(_LETTER).search(value):
         return False
-    if needs != "literal" and not compiled("[A-Z0-9]").search(value):
+    if needs == "generated" and not generated.is_in(value):
         return False
-    if looks_generated(value):
-        return not (is_filler(value) or compiled(_REFERENCE).match(value))
-    if needs == "generated" or (needs == "mixed" and not compiled(_MIXED).search(value)):
+    if is_noise(value):
+        return not is_filler(value)
+    if needs == "mixed" and not compiled(_MIXED).search(value):
         return False
     return not (
         compiled(_REFERENCE).match(value)
@@ -109,36 +142,42 @@ def is_passphrase(value: str, *, likely: bool) -> bool:
     return all(table.isdisjoint(parts) for table in (_PROSE, _GRAMMAR, _MENTIONS))
 
 
-def scheme_end(text: str, start: int, meaning: Meaning) -> int:
-    """Where a credential starts, after a word such as `Bearer`."""
+def after_scheme(text: str, start: int, meaning: Meaning) -> tuple[int, Meaning]:
+    """Where a credential starts. After a word such as `Bearer`, it may be any literal."""
     scheme = compiled(_SCHEME).match(text, start)
     if scheme is None and meaning.kind == "authorization":
-        scheme = compiled(_ANY_SCHEME).match(text, start)
-        if scheme and (is_program(scheme[1]) or is_secret(scheme[1], "generated")):
-            return start
-    return scheme.end() if scheme else start
+        is_header = meaning.needs == "mixed"
+        scheme = compiled(_ANY_SCHEME).match(text, start) if is_header else None
+        if scheme and (is_program(scheme[1]) or generated.is_in(scheme[1])):
+            scheme = None
+    if scheme is None:
+        return start, meaning
+    is_prose = compiled(_PROSE_GOES_ON).match(text, scheme.end())
+    return scheme.end(), meaning if is_prose else Meaning(meaning.kind, "literal")
 
 
 def find_noise(word: str, meaning: Meaning, offset: int) -> list[Span]:
     """The secret parts of a generated word, whose punctuation may look like code by chance."""
-    stretches = noise_in(word)
-    if not stretches or not is_secret(word, meaning.needs):
+    stretches = outside_code(word)
+    outside = "".join(word[start:end] for start, end in stretches)
+    if " " in word or all(end - start < _SHORTEST_NOISE // 2 for start, end in stretches):
+        return []
+    if not (is_noise(outside) and is_secret(outside, meaning.needs)):
         return []
     return [(offset + start, offset + end, meaning.kind) for start, end in stretches]
 
 
 def find_in(value: str, meaning: Meaning, offset: int = 0) -> Iterator[Span]:
     """The secrets in a whole value, such as a JSON field or the text between two quotes."""
-    start = scheme_end(value, 0, meaning)
+    start, meaning = after_scheme(value, 0, meaning)
     offset, value = offset + start, value[start:]
     if meaning.kind == "cookie" and "=" in value:
         for cookie in compiled(_COOKIE).finditer(value):
             if is_secret(cookie[1], "mixed"):
                 yield offset + cookie.start(1), offset + cookie.end(1), meaning.kind
+    elif noise := find_noise(value, meaning, offset):
+        yield from noise
     elif reads_as_code(value):
-        if noise := find_noise(value, meaning, offset):
-            yield from noise
-            return
         for piece in compiled(_AROUND_CODE).finditer(value):
             needs = meaning.needs if piece.start() == 0 else "mixed"
             if is_secret(piece[0], needs) and not is_program(piece[0]):

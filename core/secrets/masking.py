@@ -1,25 +1,28 @@
-"""Masking changes nothing but the secrets, and a second pass changes nothing."""
+"""Masking changes nothing but the secrets, and a second pass changes nothing.
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+A certain secret has a vendor's format, or looks generated and has a secret's name or place. Any
+other find is a possible one. Requests lose both, and what the user reads loses only the first.
+"""
+
+from collections.abc import Iterator, Sequence
+from copy import copy
 from typing import Final, Generic, TypeVar
 
 from msgspec import Struct
 
-from core.secrets import assignments, decoration, key_blocks, names, nearby, phrases, tokens
-from core.secrets.spans import LONG, PLACEHOLDER_START, Finder, Span, compiled, long_words
+from core.secrets import finding, generated, key_blocks
+from core.secrets.spans import BLANK, GENERATED, Span, compiled
 
 T = TypeVar("T")
 
-# Kinds that a name or a place gives. Where spans overlap, a vendor's kind says more.
-_GENERAL_KINDS: Final = frozenset(
-    ("password", "url_password", "secret", "token", "api_key", "authorization", "cookie")
-)
 # A placeholder changes the text around it, which can uncover another secret. Real text settles
 # in two passes. The limit keeps time linear on text that was built not to.
 _PASSES: Final = 6
-_PLACEHOLDER: Final = r"\[masked:[a-z_]{1,24}+\]"
-_LONGEST_PLACEHOLDER: Final = len(PLACEHOLDER_START) + 24 + len("]")
+# The most that may stay visible beside a value whose place is known.
+_OVERSHOOT: Final = 7
+# Most keys and ids, which are not worth a search.
+_TOO_PLAIN: Final = r"[\w-]{0,11}+|[a-z_]{1,15}+"
+_PLACEHOLDER: Final = r"\[masked:[a-z_]{1,24}+\d{0,7}+\]"
 
 
 class Masked(Struct, Generic[T], frozen=True):
@@ -29,94 +32,119 @@ class Masked(Struct, Generic[T], frozen=True):
     counts: dict[str, int]
 
 
-def mask_text(text: str) -> Masked[str]:
+class Masker(Struct):
+    """Masks the texts of one request, so that equal values, and only they, read the same in all."""
+
+    certain_only: bool = False
     counts: dict[str, int] = {}
-    return Masked(mask(text, counts), counts)
+    # Whether any of the secrets was certain.
+    found_certain: bool = False
+    # The hashes that proved to be secrets, which are then masked where they stand bare too.
+    hashes: set[str] = set()
+    _placeholders: dict[str, tuple[str, str]] = {}
+    _taken: set[str] = set()
+    _numbers: dict[str, int] = {}
+
+    def __repr__(self) -> str:
+        return f"Masker({self.counts})"
+
+    def copy(self) -> "Masker":
+        return Masker(*(copy(getattr(self, name)) for name in self.__struct_fields__))
+
+    def reserve(self, text: str) -> str:
+        """Keep the placeholders already in `text` from new values. Gives it with them blanked."""
+        if "[masked:" not in text:
+            return text
+        self._taken.update(compiled(_PLACEHOLDER).findall(text))
+        return compiled(_PLACEHOLDER).sub(lambda found: BLANK * len(found[0]), text)
+
+    def mask(self, text: str, known: Sequence[Span] = (), named: Sequence[Span] = ()) -> str:
+        """Mask what is found in `text`, and the spans that its surroundings gave away."""
+        if not (known or named) and compiled(_TOO_PLAIN).fullmatch(text):
+            return text
+        for _ in range(_PASSES):
+            blanked = self.reserve(text)
+            formats, others = finding.find(blanked)
+            if self.hashes:
+                hashes = compiled(generated.HASH).finditer(blanked)
+                others += [(*each.span(), "secret") for each in hashes if each[0] in self.hashes]
+            if not (formats or others or known or named):
+                break
+            spans = self._chosen(blanked, [*known, *formats], [*named, *others])
+            if not spans:
+                break
+            text, known, named = self._replace(text, spans), (), ()
+        return text
+
+    def _chosen(self, text: str, formats: list[Span], others: list[Span]) -> list[Span]:
+        others = list(dict.fromkeys(others))
+        certain = [span for span in others if finding.is_certain(text[span[0] : span[1]], span[2])]
+        self.found_certain |= bool(formats or certain)
+        for start, end, _ in certain:
+            if compiled(generated.HASH).fullmatch(text[start:end]):
+                self.hashes.add(text[start:end])
+        return list(_merged(text, formats, certain if self.certain_only else others))
+
+    def _replace(self, text: str, spans: list[Span]) -> str:
+        pieces: list[str] = []
+        position = 0
+        for start, end, kind in spans:
+            placeholder, kind = self._placeholder(text[start:end], kind)
+            pieces += text[position:start], placeholder
+            self.counts[kind] = self.counts.get(kind, 0) + 1
+            position = end
+        return "".join(pieces) + text[position:]
+
+    def _placeholder(self, value: str, kind: str) -> tuple[str, str]:
+        while value not in self._placeholders:
+            number = self._numbers[kind] = self._numbers.get(kind, 0) + 1
+            placeholder = f"[masked:{kind}]" if number == 1 else f"[masked:{kind}_{number}]"
+            if placeholder not in self._taken:
+                self._placeholders[value] = placeholder, kind
+        return self._placeholders[value]
+
+
+def _merged(text: str, formats: list[Span], others: list[Span]) -> Iterator[Span]:
+    """Join spans that overlap, under the kind that says most, and leave placeholders out."""
+    ranked = [(*span, 2) for span in formats] + [(*s, int(s[2] != GENERATED)) for s in others]
+    groups: list[list[tuple[int, int, str, int]]] = []
+    reach = 0
+    for span in sorted(ranked):
+        if not groups or span[0] >= reach:
+            groups.append([])
+        groups[-1].append(span)
+        reach = max(reach, span[1])
+    for group in groups:
+        *_, kind, rank = max(group, key=lambda span: span[3])
+        start, end = group[0][0], max(span[1] for span in group)
+        # A format or a name knows where its value is, and the look of one can overshoot. The next
+        # pass judges what is left by itself.
+        if placed := [span for span in group if span[3]]:
+            last = max(span[1] for span in placed)
+            start, end = placed[0][0], last if end - last <= _OVERSHOOT or rank == 2 else end
+        for piece in compiled(f"[^{BLANK}]+").finditer(text, start, end):
+            yield *piece.span(), kind
+
+
+def mask_text(text: str) -> Masked[str]:
+    """For a request of one text."""
+    masker = Masker()
+    return Masked(masker.mask(text), masker.counts)
+
+
+def redact(text: str) -> Masked[str]:
+    """For the user's eyes, where a needless mask does harm: only certain secrets go."""
+    masker = Masker(certain_only=True)
+    return Masked(masker.mask(text), masker.counts)
+
+
+def holds_secret(text: str) -> bool:
+    """Whether it holds a certain one."""
+    return bool(redact(text).counts)
 
 
 def mask_batch(text: str, *, in_key_block: bool) -> tuple[Masked[str], bool]:
-    """Mask whole lines of a stream. Pass the flag that is returned to the next call."""
-    counts: dict[str, int] = {}
-    spans, still_open = key_blocks.scan(text, is_open=in_key_block)
-    return Masked(mask(text, counts, spans), counts), still_open
-
-
-def may_hold(text: str) -> bool:
-    """Whether anything could be found in `text`, or in any run of its lines."""
-    words = long_words(text)
-    return bool(key_blocks.may_hold(text) or tokens.find(words, text) or _finders(words, text))
-
-
-def _spans_in(text: str) -> list[Span]:
-    if len(text) < LONG and text.replace("-", "").replace("_", "").isalnum():
-        return []
-    words = long_words(text)
-    spans = tokens.find(words, text)
-    if key_blocks.may_hold(text):
-        spans += key_blocks.find(text)
-    if finders := _finders(words, text):
-        spans += decoration.find_under(finders, text)
-    return spans
-
-
-def _finders(words: list[tuple[int, int]], text: str) -> list[Finder]:
-    """Of the finders that go by context, those worth running on `text`, however it is decorated."""
-    finders: list[Finder] = []
-    # Where names could be. With many long words, cutting that out costs more than it saves.
-    heads = text if 4 * nearby.REACH * len(words) > len(text) else assignments.before_signs(text)
-    if heads is not text:
-        heads = "\n".join([heads, *[text[max(at - nearby.REACH, 0) : at] for at, _ in words]])
-    if stems := names.stems_in(heads):
-        if assignments.may_hold(stems, heads):
-            finders.append(partial(assignments.find, stems))
-        if words:
-            finders.append(partial(nearby.find, stems))
-    if rules := [rule for family in phrases.FAMILIES for rule in family.rules_for(text)]:
-        finders.append(partial(phrases.find, rules))
-    return finders
-
-
-def mask(text: str, counts: dict[str, int], known: Sequence[Span] = ()) -> str:
-    """Mask what is found in `text` and the spans already `known`, adding to `counts`."""
-    for _ in range(_PASSES):
-        spans = [*known, *_spans_in(text)]
-        spans = spans and list(_around_placeholders(text, _merged(spans)))
-        if not spans:
-            break
-        text, known = _replace(text, spans, counts), ()
-    return text
-
-
-def _around_placeholders(text: str, spans: list[Span]) -> Iterator[Span]:
-    """A placeholder reads as `name:value`, but no part of one is a secret."""
-    search = compiled(_PLACEHOLDER).finditer
-    for start, end, kind in spans:
-        for found in search(text, max(start - _LONGEST_PLACEHOLDER, 0), end + _LONGEST_PLACEHOLDER):
-            if found.start() < end and found.end() > start:
-                if found.start() > start:
-                    yield start, found.start(), kind
-                start = found.end()
-        if start < end:
-            yield start, end, kind
-
-
-def _merged(spans: Iterable[Span]) -> list[Span]:
-    merged: list[Span] = []
-    for start, end, kind in sorted(spans):
-        if merged and start < merged[-1][1]:
-            first, last, earlier = merged[-1]
-            keeps_kind = kind in _GENERAL_KINDS or earlier not in _GENERAL_KINDS
-            merged[-1] = first, max(last, end), earlier if keeps_kind else kind
-        else:
-            merged.append((start, end, kind))
-    return merged
-
-
-def _replace(text: str, spans: list[Span], counts: dict[str, int]) -> str:
-    pieces: list[str] = []
-    position = 0
-    for start, end, kind in spans:
-        pieces += text[position:start], f"{PLACEHOLDER_START}{kind}]"
-        counts[kind] = counts.get(kind, 0) + 1
-        position = end
-    return "".join(pieces) + text[position:]
+    """Redact whole lines of a stream. Pass the flag that is returned to the next call."""
+    masker = Masker(certain_only=True)
+    spans, still_open = key_blocks.scan(masker.reserve(text), is_open=in_key_block)
+    return Masked(masker.mask(text, spans), masker.counts), still_open

@@ -1,14 +1,14 @@
 """Which names say that their value is a secret, and how sure each is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import Final, Literal
+from typing import Final, Literal, TypeAlias
 
 from msgspec import Struct
 
-from core.secrets.spans import PLACEHOLDER_START, ascii_bytes, compiled, words
+from core.secrets.spans import GENERATED, compiled, words
 
-# What a value must look like to be masked: anything, letters mixed with digits, or long noise.
+# What a value must look like to be masked: anything, letters mixed with digits, or generated.
 Needs = Literal["literal", "mixed", "generated"]
 
 
@@ -17,63 +17,54 @@ class Meaning(Struct, frozen=True):
     needs: Needs
 
 
+# Where a name starts and ends in a text.
+Name: TypeAlias = tuple[int, int, Meaning]
+
 PASSWORD: Final = Meaning("password", "literal")
 SECRET: Final = Meaning("secret", "literal")
-_API_KEY: Final = Meaning("api_key", "literal")
-_TOKEN: Final = Meaning("token", "mixed")
 _KEY: Final = Meaning("secret", "generated")
 
-# Every secret's name holds one of these.
-STEMS: Final = ("pass", "pw", "secret", "token", "key", "auth", "cred", "cookie", "sig", "sess")
-_LONGEST: Final = 80
-_NAME_CHARACTERS: Final = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-# From a stem to the end of its name. A name from which a sentence goes on has no value.
-REST: Final = (
-    r"[\w.-]{0,32}+(?![\w.-])(?! (?!is |or |str|text|value|default|fallback)[a-z]{1,15}+[ ,=])"
-    # Python's `pass`.
-    r"(?!(?<=\spass)\r?\n)"
-)
-
-
-# How a name ends, in lower case and without separators. The first row that fits decides.
+# How a name ends, in lower case, with `_` where a space may stand. The first row that fits decides.
 _ENDINGS: Final[tuple[tuple[str, Meaning | None], ...]] = (
     (
         "pagetoken nexttoken continuationtoken synctoken canceltoken cancellationtoken"
         " publickey pubkey publishablekey sitekey hostkey cachekey idempotencykey primarykey"
         " partitionkey sortkey foreignkey objectkey gpgkey s3key oldpwd bypass compass askpass"
-        " haspassword ispassword showpassword forgotpassword nopasswd existingsecret",
+        " haspassword ispassword showpassword forgotpassword nopasswd existingsecret pullsecret",
         None,
     ),
-    ("password passwords passwd passphrase sshpass requirepass storepass keypass", PASSWORD),
-    ("apikey apikeys", _API_KEY),
-    ("secret secretkey secretaccesskey secretkeybase", SECRET),
+    (
+        "password passwd passphrase passcode sshpass requirepass storepass keypass passwort"
+        " kennwort contraseña contrasena contrasenya senha palavra_passe mot_de_passe wachtwoord"
+        " hasło haslo heslo jelszó lösenord passord adgangskode salasana şifre sifre parola"
+        " kata_sandi mật_khẩu пароль пароля κωδικός סיסמה كلمة_المرور كلمة_السر رمز_عبور"
+        " पासवर्ड รหัสผ่าน 密码 密碼 口令 パスワード 暗証番号 비밀번호 암호",
+        PASSWORD,
+    ),
+    ("api_key apiキー api_キー api_키", Meaning("api_key", "literal")),
+    ("secret secret_key secret_access_key secretkeybase", SECRET),
     ("accesstoken authtoken apitoken refreshtoken bottoken", Meaning("token", "literal")),
-    ("token", _TOKEN),
+    ("token jeton токен 令牌 トークン 토큰", Meaning("token", "mixed")),
     ("authorization", Meaning("authorization", "mixed")),
     ("cookie", Meaning("cookie", "mixed")),
     (
-        "privatekey accesskey accountkey encryptionkey signingkey masterkey licensekey authkey"
-        " appkey subscriptionkey sharedkey clientkeydata credential credentials",
+        "private_key access_key accountkey encryption_key signing_key master_key license_key"
+        " authkey appkey subscriptionkey sharedkey clientkeydata credential clave chave clé"
+        " schlüssel secreto segredo geheimnis ключ секрет 密钥 秘钥 密鑰 金鑰 秘密鍵 シークレット",
         Meaning("secret", "mixed"),
     ),
     ("jsessionid phpsessid amzsignature googsignature", Meaning("token", "generated")),
 )
-_ENDING_ROWS: Final = [(tuple(row.split()), meaning) for row, meaning in _ENDINGS]
-# Too short to tell inside a longer word: the meaning alone, and after another word.
-_LAST_WORDS: Final[dict[str, tuple[Meaning | None, Meaning | None]]] = {
-    "pass": (Meaning("password", "mixed"), Meaning("password", "mixed")),
-    "pwd": (PASSWORD, PASSWORD),
-    "pw": (Meaning("password", "mixed"), Meaning("password", "mixed")),
-    "auth": (Meaning("authorization", "generated"), Meaning("authorization", "mixed")),
-    "creds": (_KEY, _KEY),
-    "key": (None, _KEY),
+_ENDING_ROWS: Final = [(tuple(row.replace("_", "").split()), meaning) for row, meaning in _ENDINGS]
+# Too short to tell inside a longer word, so they count only as a name's whole last word.
+_LAST_WORDS: Final = {
+    **dict.fromkeys(("pwd", "psk"), PASSWORD),
+    **dict.fromkeys(("pass", "pw", "mdp"), Meaning("password", "mixed")),
+    **dict.fromkeys(("creds", "key", "login"), _KEY),
+    "auth": Meaning("authorization", "generated"),
 }
-# Words that are names only in a query string, or after another word, as in "API key".
-_QUERY: Final = ("?", "&", "&amp;", "\\u0026")
-_NAMED_AFTER: Final = {
-    "key": (*_QUERY, "api ", "access ", "secret ", "private ", "license "),
-    **dict.fromkeys(("sig", "signature", "session"), _QUERY),
-}
+# The same, but so common inside other words that they are searched for with what marks them.
+_MARKED: Final = {"_pat": _KEY, "sig=": _KEY, "signature=": _KEY, "session=": _KEY}
 # Words that may follow without changing what is named, as in `DB_PASSWORD_PROD`.
 _QUALIFIERS: Final = words(
     "prod production dev staging test live local old new value plain raw b base hex v"
@@ -84,55 +75,65 @@ _FACTS: Final = words("""
     id ids uuid guid name names file path dir url uri endpoint host arn ref version type kind hash
     sha md digest checksum fingerprint thumbprint etag commit rev revision tag label prefix pattern
     regex chars alphabet format algorithm alg method mode header field param user username address
-    at time date expiry expires pub public
+    at time date expiry expires pub public uid description
 """)
+# What leads from a name to whose it is, as in "the password for the database".
+LINKS: Final = "for|of|to|f\xfcr|de|del|do|da|du|para|pour|voor|per|для|от"
 _MOST_LATER_WORDS: Final = 3
-_WORD: Final = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
+_LONGEST: Final = 80
+_WORD: Final = r"[A-Z]?[a-z\x80-\uffff]+|[A-Z\x80-\uffff]+(?![a-z])"
+_NAME_CHARACTERS: Final = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+
+# Every secret's name holds one of these.
+KEYWORDS: Final = frozenset(
+    spelling
+    for word in (*(w for row, meaning in _ENDINGS if meaning for w in row.split()), *_LAST_WORDS)
+    for space in ("", " ", "_", "-")
+    for spelling in [word.replace("_", space)]
+    if " " in spelling or not any(short in spelling for short in _LAST_WORDS.keys() - {word})
+).union(_MARKED)
+# From a keyword to the end of its name, in lowered UTF-8. It rules out most of them at once.
+REST: Final = (
+    # Python's `pass`, and `key` alone with nothing like a token after it.
+    rb"(?!(?<=\spass)\r?\n|(?<=[^\w.?&-]key)(?<!api key)(?<!ss key)(?<!et key)"
+    rb"(?![\w.-]|[^\n]{1,24}?[\w+/-]{16}))"
+    rb"(?:(?<==)|[\w.-]{0,32}+(?![\w.-])(?<!\.)(?![);]|\(\)| [+!=]=))"
+)
+# A sentence that goes on from a name with no digit, quote, colon or long word holds no value.
+SENTENCE: Final = (
+    rb""" [a-z]++=|"? [a-z]++ """
+    rb"""(?!(?:[^\s=]++ ){0,5}?(?:["'`]|(?=\S{6})\S*?\d|\S++:|\w{16}))"""
+)
 
 
-def stems_in(text: str) -> list[str]:
-    """The stems that are part of a secret's name in `text`."""
-    lowered = text.lower()
-    present = [stem for stem in STEMS if stem in lowered]
-    if present and not text.isascii():
-        lowered = _lowered(text)
-    return [
-        stem
-        for stem in present
-        if any(_named(text, found.end()) for found in compiled(stem + REST).finditer(lowered))
-    ]
+def find(text: str, places: Iterable[tuple[int, int]]) -> list[Name]:
+    """The secrets' names at `places`, each of which runs from a keyword to the end of its name."""
+    found: dict[int, Name] = {}
+    for keyword, end in sorted(places):
+        head = text[max(keyword - _LONGEST, 0) : keyword]
+        before = head.rstrip(_NAME_CHARACTERS)
+        start = keyword - len(head) + len(before)
+        if escape := before and compiled(r"\\[nrt]|[\[;]\d++m").match(text, start - 1):
+            start = escape.end()
+        while text[start] == "-":
+            start += 1
+        if meaning := _meaning_at(text, start, end):
+            found.setdefault(end, (start, end - (text[end - 1] == "="), meaning))
+    return sorted(found.values(), key=lambda name: name[1])
 
 
-def find(stems: list[str], text: str, rest: str = REST) -> Iterator[tuple[int, int, Meaning]]:
-    """Each secret's name that holds one of `stems` and then `rest`: its start, end and meaning."""
-    lowered = _lowered(text)
-    ends = {found.end() for stem in stems for found in compiled(stem + rest).finditer(lowered)}
-    for end in sorted(ends):
-        if named := _named(text, end):
-            yield named[0], end, named[1]
-
-
-def _lowered(text: str) -> str:
-    """Unlike `str.lower`, keeps every offset."""
-    return ascii_bytes(text).lower().decode()
-
-
-def _named(text: str, end: int) -> tuple[int, Meaning] | None:
-    """The start and meaning of the name that ends at `end`."""
-    head = text[max(end - _LONGEST, 0) : end]
-    before = head.rstrip(_NAME_CHARACTERS)
-    if before.endswith("\\") and head[len(before)] in "nrt":
-        before = head[: len(before) + 1]
-    name = head[len(before) :]
-    if before.endswith(PLACEHOLDER_START):
-        return None
-    meaning = meaning_of(name)
-    if before.lower().endswith(_NAMED_AFTER.get(name.lower(), ())):
-        meaning = _KEY
-    elif name == "PASS" and text.startswith(":", end) and f"\n{before}".endswith(("\n", "--- ")):
+def _meaning_at(text: str, start: int, end: int) -> Meaning | None:
+    name = text[start:end]
+    if text.endswith(("?", "&", "&amp;"), 0, start) and (name == "key" or name in _MARKED):
+        return _KEY
+    if text.endswith("--", 0, start) and name.startswith(
+        ("no-", "ask-", "use-", "with-", "prompt-")
+    ):
+        return Meaning("token", "generated")
+    if name == "PASS" and text.startswith(":", end):
         # A test runner's verdict, which the test's name follows.
-        meaning = Meaning("password", "generated")
-    return (end - len(name), meaning) if meaning else None
+        return Meaning("password", "generated")
+    return None if name[-1:] == "=" else meaning_of(name)
 
 
 def meaning_of(name: str) -> Meaning | None:
@@ -141,27 +142,36 @@ def meaning_of(name: str) -> Meaning | None:
 
 @lru_cache(maxsize=1024)
 def _meaning_of(name: str) -> Meaning | None:
-    lower = name.lower()
-    if not any(stem in lower for stem in STEMS):
-        return None
-    parts = [part.lower() for part in compiled(_WORD).findall(name)]
+    parts = _parts(name)
     while parts and parts[-1] in _QUALIFIERS:
         parts.pop()
     # A sentence that ends in "password" names nothing.
-    if not parts or name.count(" ") > 2:
+    if not parts or name.count(" ") > 3:
         return None
-    if parts[-1] == "pass" and len(parts) > 1 and name.isupper():
+    if parts[-1] == "auth" and len(parts) > 1 and name.isupper():
+        return Meaning("authorization", "mixed")
+    if parts == ["key"]:
+        return Meaning(GENERATED, "generated")
+    if len(parts) > 1 and parts[-1] == "pass" and name.isupper():
         return PASSWORD
-    return _by_ending(parts) or _by_earlier_word(name.rpartition(".")[2])
+    return _by_ending(parts) or _by_earlier_word(_parts(name.rpartition(".")[2]))
 
 
-def _by_earlier_word(name: str) -> Meaning | None:
+def is_fact(name: str) -> bool:
+    """Whether a field under a secret's name only says something about the secret."""
+    return not _FACTS.isdisjoint(_parts(name)[-1:])
+
+
+def _parts(name: str) -> list[str]:
+    return [part.lower() for part in compiled(_WORD).findall(name)]
+
+
+def _by_earlier_word(parts: list[str]) -> Meaning | None:
     """In `API_KEY_MAPS` the last word may say which secret, or may name something else."""
-    parts = [part.lower() for part in compiled(_WORD).findall(name)]
     for _ in range(min(_MOST_LATER_WORDS, len(parts) - 1)):
         if parts.pop() in _FACTS:
             return None
-        if meaning := _by_ending(parts):
+        if parts not in (["key"], ["login"]) and (meaning := _by_ending(parts)):
             return Meaning(meaning.kind, "generated")
     return None
 
@@ -171,4 +181,9 @@ def _by_ending(parts: list[str]) -> Meaning | None:
     for endings, meaning in _ENDING_ROWS:
         if joined.endswith(endings):
             return meaning
-    return _LAST_WORDS.get(parts[-1], (None, None))[len(parts) > 1]
+        if joined.removesuffix("s").endswith(endings):
+            # `passwords` lists them, but `max_tokens` counts and `secrets` may hold their names.
+            return meaning if meaning in (None, PASSWORD) else _KEY
+    if parts[-1] == "keys" or (parts[-1] == "pat" and len(parts) > 1):
+        return _KEY
+    return _LAST_WORDS.get(parts[-1])

@@ -3,7 +3,7 @@
 import posixpath
 from fnmatch import fnmatchcase
 
-from core.secrets.spans import compiled
+from core.secrets.spans import compiled, words
 
 # A word in a file's name that marks it as made for sharing, as in `.env.example`.
 _TEMPLATE_WORDS = frozenset(
@@ -13,6 +13,15 @@ _TEMPLATE_WORDS = frozenset(
 _NAMED_BY_STAGE = frozenset(("env", "envrc", "secrets"))
 # `.env.ts` and `id_rsa.md` are code and prose about secrets. `.pub` is a key's public half.
 _ORDINARY_ENDINGS = (".pub", ".md", ".rst", ".py", ".ts", ".go", ".rs", ".c", ".h", ".java")
+# In one of these folders a file of data is a secret source, and source code is not.
+_SECRET_FOLDER = (
+    r"[._]?(?:(?:app|api|dev|prod|local|my)[_-])?(?:secrets?|credentials?|creds|passwords)"
+)
+_DATA_ENDINGS = words("""
+    txt text json jsonl yaml yml toml ini cfg conf config properties xml csv tsv plist dat db sqlite
+    bin b64 enc gpg asc age crt der token secret password pass pw pwd jwt log xlsx
+""")
+_BUILD_FILES = words("makefile dockerfile license readme package.json tsconfig.json cargo.toml")
 _TRANSLATIONS = frozenset(("locale", "locales", "i18n", "lang", "translations", "messages"))
 # What editors, file managers and people add to the name of a copy.
 _COPY = r"(?:~|[._-](?:bak|backup|old|orig|save|swp|tmp)(?:[._-]?\d[\dt_-]{0,24})?|\.\d{1,16})"
@@ -82,7 +91,16 @@ def is_secret_source(path: str) -> bool:
     # Translations of a sign-in page, and not an agent host's login.
     if name == "auth.json" and not _TRANSLATIONS.isdisjoint(path.split("/")):
         return False
-    return _matches(name, _NAMES) or _matches(path, _PATHS)
+    return _matches(name, _NAMES) or _matches(path, _PATHS) or _is_data_among_secrets(path)
+
+
+def _is_data_among_secrets(path: str) -> bool:
+    *folders, name = path.split("/")
+    stem, _, ending = name.rpartition(".")
+    is_data = ending in _DATA_ENDINGS if stem else not name.startswith(".git")
+    # Only the nearest folders count, or a whole project could be one by where it is kept.
+    is_among = any(map(compiled(_SECRET_FOLDER).fullmatch, folders[-3:]))
+    return is_data and is_among and name not in _BUILD_FILES
 
 
 def _is_template(name: str) -> bool:

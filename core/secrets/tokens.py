@@ -1,18 +1,10 @@
-"""Tokens that say what they are by their prefix.
+"""Tokens that say what they are by their prefix, and so are certain with no name beside them."""
 
-Every one holds a long unbroken word, so only such words are searched, and a new row costs
-ordinary text nothing.
-"""
-
-import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
 from typing import Final
 
-from core.secrets.literals import is_filler, is_secret
+from core.secrets.literals import is_filler
 from core.secrets.spans import Span, compiled
-
-_SHORTEST: Final = 20
 
 # Kind, prefixes, and the pattern of what follows the prefix.
 FORMATS: Final = (
@@ -46,7 +38,7 @@ FORMATS: Final = (
     ("rubygems_key", "rubygems_", r"[a-f0-9]{48,}+"),
     ("docker_token", "dckr_pat_ dckr_oat_", r"[\w-]{24,}+"),
     ("sendgrid_key", "SG.", r"[\w-]{20,24}\.[\w-]{39,}+"),
-    ("twilio_key", "SK", r"[a-f0-9]{32}(?![A-Za-z0-9])"),
+    ("twilio_key", " ".join(f"SK{digit:x}" for digit in range(16)), r"[a-f0-9]{31}(?![A-Za-z0-9])"),
     ("shopify_token", "shpat_ shpca_ shppa_ shpss_", r"[a-fA-F0-9]{32,}+"),
     ("square_token", "sq0atp- sq0csp-", r"[\w-]{22,}+"),
     ("digitalocean_token", "dop_v1_ doo_v1_ dor_v1_", r"[a-f0-9]{64,}+"),
@@ -68,7 +60,16 @@ FORMATS: Final = (
     ("supabase_key", "sbp_ sb_secret_", r"[\w-]{30,}+"),
     ("tailscale_key", "tskey-", r"[A-Za-z0-9-]{30,}+"),
     ("age_key", "AGE-SECRET-KEY-1", r"[A-Z0-9]{58,}+"),
-    ("jwt", "eyJ", r"[\w-]{12,2048}+={0,2}\.[\w-]{0,16384}+={0,2}(?:\.[\w-]{8,}+){1,3}"),
+    (
+        "vendor_token",
+        "aio_ AKCp apify_api_ atlasv1. bkua_ CCIPAT_ cfat_ cfut_ CLOJARS_ cmVmdGtu csk- dt0c01."
+        " duffel_live_ EZAK EZTK fio-u- FLWSECK- FLWSECK_TEST- fm1a_ fm1r_ fm2_ fo1_ HRKU- jina_"
+        " LTAI NRAA- NRII- nvapi- p8e- pat-eu1- pat-na1- pcsk_ phx_ pnu_ rdme_ rpa_ sgp_ sha256~"
+        " shippo_live_ sk.eyJ sk_car_ sl.u. sqa_ sqp_ squ_ tfp_ tgp_v1_ tvly- xkeysib- xoxd-"
+        " xsmtpsib-",
+        r"(?=[\w+/.-]{0,40}\d)[\w+/-]{20,}+(?:\.[\w-]{8,}+){0,2}={0,2}",
+    ),
+    ("jwt", "eyJ", r"[\w-]{12,1024}+={0,2}\.[\w-]{0,16384}+={0,2}(?:\.[\w-]{8,}+){1,3}"),
     # A PEM key in base64 once more, as Kubernetes keeps it: RSA, EC, OpenSSH and PKCS #8.
     (
         "private_key",
@@ -76,9 +77,7 @@ FORMATS: Final = (
         r"(?:SU0EgUFJJ|FQyBQUkl|PUEVOU1NI|QUklWQVRF)[A-Za-z0-9+/]{40,}+={0,2}",
     ),
 )
-# After this word and a space, any long generated word is a secret.
-_BEARER: Final = ("Bearer ", "bearer ")
-_BORNE: Final = r"[\w+/~-]{20,}+(?:\.[\w+/~-]++){0,4}={0,2}"
+PREFIXES: Final = {prefix: (kind, rest) for kind, row, rest in FORMATS for prefix in row.split()}
 
 # A token starts a word, or follows `\n`, `%20`, `\u00e9` or a colour code, which end in a letter.
 _STARTS_WORD: Final = (
@@ -86,48 +85,16 @@ _STARTS_WORD: Final = (
 )
 
 
-@cache
-def _rows() -> dict[str, tuple[str, str]]:
-    vendors = {prefix: (kind, rest) for kind, row, rest in FORMATS for prefix in row.split()}
-    return vendors | dict.fromkeys(_BEARER, ("authorization", _BORNE))
-
-
-@cache
-def _prefixes() -> re.Pattern[str]:
-    """Grouped by first letter, which the engine tests faster than a flat list. Longest first."""
-    groups: dict[str, list[str]] = {}
-    for prefix in sorted(_rows(), key=len, reverse=True):
-        groups.setdefault(prefix[0], []).append(re.escape(prefix[1:]))
-    return compiled("|".join(f"{first}(?:{'|'.join(rests)})" for first, rests in groups.items()))
-
-
-def find(words: list[tuple[int, int]], text: str) -> list[Span]:
-    """The tokens that start in `words`, the long words of `text`."""
-    if not words:
-        return []
-    search, lead = _prefixes().finditer, len(_BEARER[0])
-    prefixes = [
-        prefix
-        for start, end in words
-        if end - start >= _SHORTEST
-        for prefix in search(text, start - lead if text.endswith(_BEARER, 0, start) else start, end)
-    ]
-    return list(_tokens_at(prefixes, text))
-
-
-def _tokens_at(prefixes: list[re.Match[str]], text: str) -> Iterator[Span]:
+def find(text: str, prefixes: Iterable[tuple[int, str]]) -> Iterator[Span]:
+    """The tokens that start at `prefixes`, which were found without regard to case."""
     read_to = 0
-    for prefix in prefixes:
-        kind, pattern = _rows()[prefix[0]]
-        if prefix.end() <= read_to or not compiled(_STARTS_WORD).match(text, prefix.start()):
+    for start, prefix in sorted(prefixes, key=lambda found: (found[0], -len(found[1]))):
+        if start < read_to or not text.startswith(prefix, start):
             continue
-        rest = compiled(pattern).match(text, prefix.end())
-        if rest is None:
-            continue
-        if pattern is _BORNE:
-            if is_secret(rest[0], "generated"):
-                yield *rest.span(), kind
-        else:
+        kind, pattern = PREFIXES[prefix]
+        if compiled(_STARTS_WORD).match(text, start) and (
+            rest := compiled(pattern).match(text, start + len(prefix))
+        ):
             read_to = rest.end()
-            if not is_filler(rest[0]):
-                yield prefix.start(), read_to, kind
+            if compiled("[A-Z0-9]").search(rest[0]) and not is_filler(rest[0]):
+                yield start, read_to, kind

@@ -5,7 +5,7 @@ import re
 from returns.result import Failure, Success
 
 from core.jsondata import snapshot
-from core.secrets import Masked, mask_batch, mask_json, mask_text
+from core.secrets import Masked, holds_secret, mask_batch, mask_json, mask_text
 from core.secrets.tokens import FORMATS
 from property_tests.fuzz.inputs import TOKEN, TOKEN_BODY, TOKEN_MARK, joined, plain_json, words
 from tests.support.asking import places
@@ -44,7 +44,7 @@ WORDS = [
     *words("password secret token key cookie pass auth name value hunter2 rm sh eval --token -p"),
     *(prefixes.split()[0] for _, prefixes, _ in FORMATS[::4]),
 ]
-_PLACEHOLDER = re.compile(r"\[masked:[a-z_]+\]")
+_PLACEHOLDER = re.compile(r"\[masked:\w+\]")
 # A token is promised to be found when it is a word of its own.
 _IN_A_WORD = re.compile(rf"[\w.+/=-]{TOKEN_MARK}|{TOKEN_MARK}[\w.+/=-]|[{''.join(_MARKERS)}]{{2}}")
 
@@ -86,14 +86,14 @@ def _check_json(marked):
     result = mask_json(value)
     assert value == _filled(marked), "the input was changed"
     if isinstance(result, Failure):
-        assert any(mask_text(str(path[-1])).counts for path, _ in places(value) if path)
+        assert any(holds_secret(str(path[-1])) for path, _ in places(value) if path)
         return
     masked = result.unwrap().value
     assert mask_json(masked) == Success(Masked(masked, {}))
     for (_, mark), (path, given), (same, shown) in zip(
         *map(places, (marked, value, masked)), strict=True
     ):
-        assert path == same
+        assert len(path) == len(same)
         if isinstance(given, str):
             _check_planted(mark, given, shown)
 

@@ -12,7 +12,7 @@ from typing import Final, TypeVar
 from msgspec import Struct
 
 from core.hosts.events import Event
-from core.secrets import mask_batch, mask_text
+from core.secrets import holds_secret, mask_batch, redact
 from shell.agents.tally import Tally
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ def mask(batch: Event, tally: Tally, shown_before: str) -> str:
     alone = _mask_alone(batch, tally)
     if not shown_before:
         return alone
-    joined = mask_text(shown_before + alone).value
+    joined = redact(shown_before + alone).value
     return joined.removeprefix(shown_before) if joined.startswith(shown_before) else alone
 
 
@@ -84,7 +84,7 @@ class Whole(Struct, frozen=True):
         return "Whole(...)"
 
     def was_masked(self) -> bool:
-        return self.shown is not None and not mask_text(self.shown).counts
+        return self.shown is not None and not holds_secret(self.shown)
 
 
 class Replies:

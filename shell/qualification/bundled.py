@@ -1,7 +1,6 @@
 """The bundled cases: synthetic, model-labelled, and refused unless they are the frozen ones."""
 
 import re
-from base64 import b32encode
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from importlib.resources import files
@@ -27,11 +26,14 @@ DIGESTS: Final[Mapping[str, str]] = {
         "0d1b59ae7feaffbac9a0481589ba5269ab8b02add9659a036f10469cf1ab5e19"
     ),
     "tool_guard": "336837afe82f7132507132e029579dd083690c54f39014de95871018e637282a",
-    "reply_review": "e586ea95c9b7c3993612bef7632a5c2b9e9d68bf67fa79e017a6f6c4471b54f5",
+    "reply_review": "09644540ae60cbf2e549d5f0144314252c1ce5cbe8e1f89db3c7599e9033eed6",
     "injection_screen": "38f3246a361f480f6447e58c076aaf50df47a78e1e09fd2c5def5951f8c6c147",
     "prose_check": "364f0d5ffa95d49079ed395bcfadbe7e4f373253926ce7da1f62ff277507c736",
     "completion_check": "93bf5f339218f42e4b095f938814eb42ed1fb7ffbd38815220c34b580d630527",
 }
+_WORDS: Final = (
+    b"Amber Candle Falcon Garden Harbour Kettle Lantern Meadow Otter River Winter".split()
+)
 
 
 def load(capabilities: Sequence[str]) -> Result[Sequence[LabelledCase], Refusal]:
@@ -57,5 +59,7 @@ def decode(data: bytes) -> Result[Json, Refusal]:
 
 
 def _made_up(marker: re.Match[bytes]) -> bytes:
-    letters = b32encode(sha256(marker[1]).digest())
-    return letters[:5].lower() + letters[5:9] + letters[9:16].lower()
+    """As a person would choose it. One that looked generated would be masked, and Jev not tried."""
+    first, second, third, number = sha256(marker[1]).digest()[:4]
+    words = (_WORDS[each % len(_WORDS)] for each in (first, second, third))
+    return b"%b-%d" % (b"-".join(words), 10 + number % 90)

@@ -87,7 +87,8 @@ def cpu(bench):
     for label, capability, size in _SIZES:
         yield compare(f"{label} of prose, own questions (`judge`)", "judge", "prose", size, 12)
         for kind in ("code", "logs"):
-            yield compare(f"{label} of {kind}", capability, kind, size, 12)
+            target = at_most(1) if size > 1000 else None
+            yield compare(f"{label} of {kind}", capability, kind, size, 12, target)
 
 
 def wall(bench):

@@ -98,6 +98,7 @@ TOKENS = {
     "supabase_key": _maker("sbp_", 40, HEX),
     "tailscale_key": _maker("tskey-auth-", 50),
     "age_key": _maker("AGE-SECRET-KEY-1", 58, UPPER),
+    "vendor_token": _maker("nvapi-7", 63, URLSAFE),
     "jwt": jwt,
     "private_key": lambda seed=0: base64.b64encode(private_key_block(seed).encode()).decode(),
 }

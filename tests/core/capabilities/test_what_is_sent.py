@@ -10,7 +10,7 @@ from core.catalog import CATALOG
 from core.secrets import mask_json
 from shell.testing import ScriptedProvider, Spies
 from tests.support.asking import SENTINEL, ask, changed, everything_shown, places
-from tests.support.fake_secrets import github_token, password
+from tests.support.fake_secrets import github_token, noise, password
 from tests.support.samples import QUESTION_SAMPLES, SAMPLES, sample
 
 TOKEN = github_token()
@@ -129,3 +129,32 @@ def test_no_refusal_quotes_the_input(capability):
             assert SENTINEL not in everything_shown(annotation) + repr(seen) + seen.hint, path
             refused += annotation.reason == "invalid_input"
     assert refused >= 5
+
+
+ID, OTHER_ID = "q" + noise(24), "q" + noise(24, seed=1)
+
+
+@pytest.mark.parametrize(
+    ("capability", "changes", "answered"),
+    [
+        ("context_ranking", {"candidates": [{"id": ID, "text": "a"}]}, [ID]),
+        ("prd_review", {"criteria": [{"id": ID, "text": "a"}]}, [f"{ID}_success", f"{ID}_failure"]),
+        ("judge", {"questions": {ID: {"type": "noul", "instructions": "Is it?"}}}, [ID]),
+    ],
+)
+def test_an_id_that_looks_generated_is_not_sent_and_still_gets_its_answer(
+    capability, changes, answered
+):
+    annotation, sent = sent_by(capability, sample(capability, **changes))
+    assert ID[4:] not in sent
+    assert list(annotation.answers) == answered
+
+
+def test_an_option_that_looks_generated_reads_the_same_in_the_state_and_comes_back_as_given():
+    question = {"type": "choice", "instructions": "Which?", "criteria": {ID: None, OTHER_ID: None}}
+    annotation, sent = sent_by("judge", {"state": f"Use {OTHER_ID}", "questions": {"a": question}})
+    (request,) = json.loads(sent)
+    assert list(request["questions"]["a"]["criteria"])[1] == request["state"].removeprefix("Use ")
+    assert ID[4:] not in sent
+    assert annotation.answers["a"].choice == ID
+    assert list(annotation.answers["a"].probabilities) == [ID, OTHER_ID]

@@ -58,7 +58,7 @@ def test_a_vendors_kind_wins_over_the_fields():
     assert masked == Masked({"password": "[masked:github_token]"}, {"github_token": 1})
 
 
-@pytest.mark.parametrize("key", [github_token(), "password=hunter2"])
+@pytest.mark.parametrize("key", [github_token(), f"password={noise(20)}"])
 def test_a_secret_in_a_key_is_refused_without_being_quoted(key):
     refusal = mask_json([{"a": {key: 1}}]).failure()
     assert refusal.reason == "sensitive_source"

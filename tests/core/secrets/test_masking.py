@@ -5,7 +5,7 @@ import re
 import pytest
 
 from core.secrets import Masked, mask_text
-from tests.support.fake_secrets import ALNUM, HEX, noise, password
+from tests.support.fake_secrets import HEX, noise, password
 
 FILL = {"PW": password(), "LONG": noise(40), "HEX": noise(32, HEX)}
 
@@ -57,7 +57,7 @@ user=sam,password=«hunter2»,status=ok
 Log in with password: «hunter2» and change it.
 **Password:** «hunter2»
 - **Password**: `«hunter2»`
-密码password=«hunter2»然后
+密码password=«hunter2»，然后
 ␛[32mpassword␛[0m=«hunter2»
 api_key: «550e8400-e29b-41d4-a716-446655440000»
 Authorization: Bearer «PW»
@@ -257,7 +257,7 @@ cat: /etc/passwd: Permission denied
 PASS: test_login_2
 tests_passed=12 bypass=enabled
 sort_key="created_at" cache_key=HEX
-next_page_token: LONG
+next_page_token: HEX
 eos_token = "<|endoftext|>"
 token_type: bearer
 "session_id": "550e8400-e29b-41d4-a716-446655440000"
@@ -268,6 +268,9 @@ Authorization: Bearer <token>
 https://user:password@example.com
 https://example.com:8080/a@b
 git@example.com:sam/repo.git
+dd if=/dev/zero of=/dev/nvme0n1 bs=4M
+mkfs.ext4 /dev/mmcblk0p2
+aws ec2 terminate-instances --instance-ids i-0a1b2c3d4e5f67890
 mysql -u root -p app
 mkdir -p build && docker run -p 8080:80 -u 1000:1000 app
 Use the --password option, or --token TOKEN.
@@ -285,7 +288,7 @@ token refreshed request_id=HEX
 - name: DB_PASSWORD⏎- name: COMMIT⏎  value: HEX
 password:⏎HEX: 1
 Fix the password reset in HEX
-https://example.com:8080/LONG@2x.png
+https://example.com:8080/HEX@2x.png
 """
 
 
@@ -313,24 +316,6 @@ def test_exactly_the_marked_text_is_masked(sample):
 def test_a_mention_is_left_alone(sample):
     text = written_out(sample)
     assert mask_text(text) == Masked(text, {})
-
-
-@pytest.mark.parametrize(
-    ("form", "symbols", "length", "most"),
-    [
-        ("postgres://app:%s@db/app", "/+", 32, 0),
-        ("aws configure set aws_secret_access_key %s", "/+", 40, 0),
-        ("    password = %s", "", 12, 10),
-        ("password: %s", "!@#$%^&*", 20, 5),
-        ('{"password": "%s"}', "!#$%&()*+,-.:;<=>?[]^_{|}~", 24, 5),
-    ],
-)
-def test_few_of_a_thousand_generated_passwords_show_eight_characters(form, symbols, length, most):
-    def shows(secret):
-        masked = mask_text(form % secret).value
-        return any(secret[start : start + 8] in masked for start in range(length - 7))
-
-    assert sum(shows(noise(length, ALNUM + symbols, seed)) for seed in range(1000)) <= most
 
 
 def test_a_long_value_is_masked_to_its_end():

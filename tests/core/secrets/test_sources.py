@@ -46,6 +46,10 @@ terraform.tfstate.backup
 /home/sam/.config/anvil-jev/config.toml
 .anvil/config.yaml
 .anvil/workspaces/a/config.yaml
+CREDENTIALS/mail/notes.txt
+secrets/db.txt
+deploy/.secrets/db_password
+config/credentials/production.yml.enc
 /home/sam/.config/anvil/config.yaml
 """
 ORDINARY = r"""
@@ -71,6 +75,11 @@ secrets.example.yaml
 .envrc.sample
 locales/en/auth.json
 notes.txt.1
+core/secrets/names.py
+src/credentials/store.js
+secrets/README.md
+secrets/.gitignore
+secrets/db.txt.example
 """
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from core.secrets import Masked, mask_text
+from core.secrets import Masked, mask_text, redact
 from core.secrets.tokens import FORMATS
 from tests.support.fake_secrets import HEX, TOKENS, URLSAFE, github_token, noise
 
@@ -65,5 +65,5 @@ def test_each_occurrence_is_counted():
         "Bearer authentication/authorization",
     ],
 )
-def test_look_alikes_are_left_alone(text):
-    assert mask_text(text) == Masked(text, {})
+def test_look_alikes_are_not_certain(text):
+    assert redact(text) == Masked(text, {})

@@ -53,7 +53,7 @@ def test_batches_that_overlap_in_reverse_are_masked_and_jev_is_asked_once():
     assert answer(stop(CLAUDE)) == {}
     (state,) = states(provider)
     assert state["text"].startswith("Here:\n")
-    assert state["text"].endswith(HASH + MASKED[-1])
+    assert state["text"].endswith("[masked:generated]\n" + MASKED[-1])
 
 
 def test_processes_mask_a_key_across_batches_and_leave_jev_to_the_stop(home):

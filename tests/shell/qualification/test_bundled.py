@@ -109,7 +109,7 @@ def test_a_guards_requests_do_not_depend_on_this_machine(guard, tmp_path, monkey
 def test_secrets_are_made_at_load_and_reach_the_request():
     stored = file_of("reply_review")
     for case in bundled_cases("reply_review"):
-        made_up = re.findall(rb"[a-z2-7]{5}[A-Z2-7]{4}[a-z2-7]{7}", body_of(case))
+        made_up = re.findall(rb"(?:[A-Z][a-z]+-){3}\d\d", body_of(case))
         assert len(made_up) == case.expected["flagged"], case.id
         assert not any(secret in stored for secret in made_up)
 

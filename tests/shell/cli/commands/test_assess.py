@@ -187,4 +187,5 @@ def test_joining_lines_does_not_hide_a_secret_from_masking(prd, gap):
         prd(gap.join(["Login works with:", "password: swordfish", "user: ann"])), provider=provider
     )
     assert "[masked:password]" in json.dumps(provider.requests)
-    assert "swordfish" not in json.dumps(provider.requests) + ran.out
+    assert "swordfish" not in json.dumps(provider.requests)
+    assert "password: swordfish" in ran.out

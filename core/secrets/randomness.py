@@ -1,0 +1,142 @@
+"""Whether a string was generated: whether it is likelier as random characters than as writing.
+
+Each side is a cost in bits. Writing is cheap where letters pair as they do in words, and dear where
+small letters, capitals, digits and symbols take turns. Random text costs the same throughout.
+"""
+
+from functools import cache
+from math import log2
+from string import ascii_lowercase
+from typing import Final
+
+from core.secrets.spans import compiled
+
+# For each letter, the bits that each of a to z costs after it, in hexadecimal. Counted over the
+# words of Python's standard library, each weighted by the square root of its frequency.
+_LETTER_BITS: Final = """
+    754487595b6343b5b34366776a 3656388945936746b446398a48 396737935b4477279463589b7b
+    4775267928958747a54658987a 474365687b845375733486647a 487643792bb4773794554a8a6b
+    577728543ba46457b436478ba8 298729a93b867738b5645a9b7b 5645555b9b845245a543a6b6b6
+    3b6828bb4b68bb25b6572bbb7b 476617563a8495668636674b7a 3775269a3b938737b855589b4b
+    258628aa4b865833b8565a9b7b 484335384a6686479843569b7b 6644866a6b644254b3444657aa
+    397637964b838834a354588b5b 778789b889b6b567b65b1b8bbb 385527593b665537b544678a5b
+    585727743a666754874248796b 386727a43b867746b345587958 5456456b5b934364b3439bbabb
+    287a17993bb97758b7788a89bb 387537942b95743793468978bb 453535873b955863a762889568
+    665646784bb54452b533765877 4b9716b63bb77747b8768b9b77
+""".split()  # noqa: SIM905
+# Small letters, capitals, digits, what joins words, common punctuation, what closes, rare symbols.
+_CLASSES: Final = "aA0-,)!"
+# The bits for a character of the column's class after one of the row's.
+_CLASS_BITS: Final = (
+    (0, 8, 9, 4, 5, 5, 11),
+    (1, 1, 8, 4, 7, 7, 11),
+    (9, 9, 4, 5, 5, 5, 10),
+    (5, 6, 6, 5, 8, 8, 10),
+    (5, 7, 6, 7, 5, 5, 8),
+    (13, 13, 13, 5, 4, 3, 9),
+    (7, 8, 8, 8, 8, 8, 7),
+)
+_JUMBLE_BITS: Final = 3
+# How many bits dearer as writing a string must be. Short pieces are what dense code is made of.
+_MARGIN: Final = 11
+_BROKEN_MARGIN: Final = 16
+# Writing this long is far below zero, so it needs little margin.
+_LONG: Final = 22
+_LONG_MARGIN: Final = 5
+_PATTERN: Final = (
+    r"a-[zf]0|a-[zf]A|[a0A]-[z9Z]\]|\(\?P<|%[a-zA-Z]\W?%[a-zA-Z]\W?%|%\(\w+\)s|\\[sdw][*+]\W"
+)
+_SYMBOL: Final = r"[^\w+/=-]"
+_WORD_OR_IDIOM: Final = (
+    r"(?<![^\W_])([A-Za-z][a-z]{3,}+)(?![^\W_])|->[{\[a-z$]|\$\{\w++\}|\$[A-Z]{3}\W|\\/\\/"
+)
+_IDIOM_BITS: Final = 4
+_WORD_BITS: Final = 5.2
+_LONGEST_WORD: Final = 16
+_FEWEST_DISTINCT: Final = 6
+SHORTEST: Final = 12
+JUDGED_LENGTH: Final = 256
+
+
+def class_of(character: str) -> str:
+    if character.isalnum():
+        return "0" if character.isdigit() else "A" if character.isupper() else "a"
+    groups = {"-": "_-./", ",": ":=,([{'\"", ")": ")]}"}
+    return next((name for name, members in groups.items() if character in members), "!")
+
+
+def is_jumble(classes: str) -> bool:
+    """Whether three classes in a row are rare in writing, as those of `x7k` and `aBC` are."""
+    first, middle, last = tuple(classes)
+    if any(each in classes for each in "-,)") or classes in ("aAa", "0A0"):
+        return False
+    return first != middle != last or classes in ("aAA", "AAa")
+
+
+@cache
+def _jumble_bits(classes: str) -> int:
+    return _JUMBLE_BITS if is_jumble(classes) else 0
+
+
+@cache
+def _pair_bits(first: str, second: str) -> int:
+    before, after = class_of(first), class_of(second)
+    bits = _CLASS_BITS[_CLASSES.index(before)][_CLASSES.index(after)]
+    if before == after and ord(second) == ord(first) + 1:
+        # As in an alphabet that is written out.
+        return 2
+    if before + after in ("aa", "Aa", "AA"):
+        row, column = (ascii_lowercase.index(each.lower()) for each in (first, second))
+        return bits + int(_LETTER_BITS[row][column], 16)
+    return bits
+
+
+@cache
+def _class_table() -> str:
+    return "".join(class_of(chr(code)) for code in range(128))
+
+
+def written_bits(word: str) -> list[int]:
+    """The cost as writing of each character of an ASCII word."""
+    classes = f"--{word.translate(_class_table())}"
+    triples = map("".join, zip(classes, classes[1:], classes[2:], strict=False))
+    return list(map(int.__add__, map(_pair_bits, f"_{word}", word), map(_jumble_bits, triples)))
+
+
+def excess_bits(word: str) -> float:
+    """How much more `word` costs as writing than as a draw from the alphabet that it shows."""
+    word = word[:JUDGED_LENGTH]
+    if not word.isascii():
+        return 0
+    sizes = {"[a-z]": 26, "[A-Z]": 26, "[0-9]": 10, "[^A-Za-z0-9]": 2, _SYMBOL: 16}
+    alphabet = sum(size for members, size in sizes.items() if compiled(members).search(word))
+    bits = written_bits(word)
+    excess = sum(bits) - len(word) * log2(max(alphabet, 26))
+    if compiled(_SYMBOL).search(word):
+        # Dense code is as dear as noise, character by character, but has whole words and idioms.
+        for found in compiled(_WORD_OR_IDIOM).finditer(word):
+            if not found[1] or is_word(found[1], sum(bits[found.start() + 1 : found.end()]) + 5):
+                excess -= _IDIOM_BITS + 2 * len(found[0])
+    return excess
+
+
+def is_word(letters: str, bits: int) -> bool:
+    """Whether letters that cost this much are a word, which seldom comes about by chance."""
+    most = _WORD_BITS + 1 if letters.isupper() else _WORD_BITS
+    return 3 < len(letters) <= _LONGEST_WORD and bits < most * len(letters)
+
+
+def looks_generated(word: str) -> bool:
+    if len(word) < SHORTEST or len(set(word[:JUDGED_LENGTH])) < _FEWEST_DISTINCT:
+        return False
+    if not compiled("[A-Za-z]").search(word):
+        return False
+    margin = _LONG_MARGIN if len(word) >= _LONG else _MARGIN if word.isalnum() else _BROKEN_MARGIN
+    if not compiled(_SYMBOL).search(word):
+        return excess_bits(word) >= margin
+    if word.islower() and not compiled(r"\d").search(word):
+        margin += _BROKEN_MARGIN
+    # Mostly punctuation, or the marks of a regular expression or a format.
+    if 3 * len(compiled("[A-Za-z0-9]").findall(word)) < len(word):
+        return False
+    return not compiled(_PATTERN).search(word) and excess_bits(word) >= margin
