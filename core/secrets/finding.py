@@ -30,6 +30,7 @@ _MADE_UP: Final = r"(?i)example|abcdef|123456|([0fx])\1{5}|deadbeef|550e8400-e29
 _WORDS_IN_LEET: Final = r"(?i)p[a4@][s5$]{2}w|s[e3]cur[e3]|s[e3]cr[e3]t|[a4@]dm[i1]n"
 # Names such as `Ed25519PrivateKey` come near the margin that is enough for a possible secret.
 _CERTAIN_BITS: Final = 16
+_BROKEN_BITS: Final = 8
 # Decoration matters only this close to a name.
 _NEAR: Final = 240
 _SPACE: Final = ord(" ")
@@ -134,5 +135,7 @@ def is_certain(value: str, kind: str) -> bool:
         return False
     pieces = (value[start:end] for start, end, _ in generated.find(value))
     return compiled(generated.HASH).search(value) is not None or any(
-        looks_generated(piece) and excess_bits(piece) >= _CERTAIN_BITS for piece in (value, *pieces)
+        looks_generated(piece)
+        and excess_bits(piece) >= _CERTAIN_BITS + (0 if piece.isalnum() else _BROKEN_BITS)
+        for piece in (value, *pieces)
     )

@@ -54,6 +54,8 @@ _WEBHOOK: Final = Meaning("webhook", "generated")
 _URL_PASSWORD: Final = Meaning("url_password", "literal")
 _TOKEN: Final = Meaning("token", "generated")
 _READ_SECRETS: Final = ("-stdin", "--with-token", " login ", "sudo -S")
+# With its command, since the hour in a timestamp can end in `7Z` too.
+_7ZIP: Final = [f"{name} {command} " for name in ("7z", "7za", "7zz") for command in "aelx"]
 _PORTS: Final = (":5432:", ":5433:", ":6432:", ":6543:", ":*:")
 _AFTER_PORT: Final = r"""[\w*.-]{1,64}+:[\w*.@-]{1,64}+:(?P<value>(?>(?:\\:|[^\s:"'])+))(?!:)"""
 _ORACLE_LOGIN: Final = r"""(?: -\w++){0,4} ["']?\w++/(?P<value>[^\s@"']{1,200}+)"""
@@ -81,7 +83,8 @@ RULES: Final[tuple[Rule, ...]] = (
     ("pass:", PASSWORD, r"""-pass(?:in|out|word)? (?P<quote>["'])?pass:"""),
     ("-SecureString", PASSWORD, r"""ConvertTo-SecureString (?:-String )?(?=["'])"""),
     ("sshpass", PASSWORD, rf"sshpass(?: -v)?{_GAP}[\"']?-p{_GAP}?"),
-    *(_flag(program, r"-p(?=\S)") for program in ("mysql", "mariadb", "7z", "unrar")),
+    *(_flag(program, r"-p(?=\S)") for program in ("mysql", "mariadb", "unrar")),
+    *((program, PASSWORD, rf"{program}(?:\S{{1,200}}+ ){{0,8}}?-p(?=\S)") for program in _7ZIP),
     *(_flag(program, rf"-p{_GAP}") for program in ("mongo", "twine", "cqlsh", "cypher-shell")),
     *(_flag(program, rf"-P{_GAP}?") for program in ("sqlcmd", "bcp", "isql", "osql", "tsql")),
     *(_flag(program, rf"-P{_GAP}") for program in ("ipmitool", "mosquitto")),

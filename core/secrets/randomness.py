@@ -29,7 +29,7 @@ _CLASSES: Final = "aA0-,)!"
 # The bits for a character of the column's class after one of the row's.
 _CLASS_BITS: Final = (
     (0, 8, 9, 4, 5, 5, 11),
-    (1, 1, 8, 4, 7, 7, 11),
+    (1, 0, 8, 4, 7, 7, 11),
     (9, 9, 4, 5, 5, 5, 10),
     (5, 6, 6, 5, 8, 8, 10),
     (5, 7, 6, 7, 5, 5, 8),
@@ -43,13 +43,12 @@ _BROKEN_MARGIN: Final = 16
 # Writing this long is far below zero, so it needs little margin.
 _LONG: Final = 22
 _LONG_MARGIN: Final = 5
-_PATTERN: Final = (
-    r"a-[zf]0|a-[zf]A|[a0A]-[z9Z]\]|\(\?P<|%[a-zA-Z]\W?%[a-zA-Z]\W?%|%\(\w+\)s|\\[sdw][*+]\W"
-)
+_PATTERN: Final = r"a-[zf]0|a-[zf]A|[a0A]-[z9Z]\]|\(\?P<|\\u00|\w##\w+##|%[a-zA-Z]\W?%[a-zA-Z]\W?%|%\(\w+\)s|\\[sdw][*+]\W"
 _SYMBOL: Final = r"[^\w+/=-]"
 _WORD_OR_IDIOM: Final = (
     r"(?<![^\W_])([A-Za-z][a-z]{3,}+)(?![^\W_])|->[{\[a-z$]|\$\{\w++\}|\$[A-Z]{3}\W|\\/\\/"
 )
+_PIECE: Final = r"[a-z\d]{0,11}|[A-Z\d]{1,11}|[A-Z]?[a-z]{1,14}|[A-Z]{1,14}"
 _IDIOM_BITS: Final = 4
 _WORD_BITS: Final = 5.2
 _LONGEST_WORD: Final = 16
@@ -122,14 +121,22 @@ def excess_bits(word: str) -> float:
 
 def is_word(letters: str, bits: int) -> bool:
     """Whether letters that cost this much are a word, which seldom comes about by chance."""
-    most = _WORD_BITS + 1 if letters.isupper() else _WORD_BITS
-    return 3 < len(letters) <= _LONGEST_WORD and bits < most * len(letters)
+    return 3 < len(letters) <= _LONGEST_WORD and bits < _WORD_BITS * len(letters)
+
+
+def _is_snake_case(word: str) -> bool:
+    """Short pieces, each in one case, as in `GL_T2F_N3F_V3F`, however cryptic."""
+    joints = r"[][_.()*+,;]++" if word.count("_") > 1 else r"[_.]++"
+    pieces = compiled(joints).split(word)
+    return len(pieces) > 1 and all(map(compiled(_PIECE).fullmatch, pieces))
 
 
 def looks_generated(word: str) -> bool:
     if len(word) < SHORTEST or len(set(word[:JUDGED_LENGTH])) < _FEWEST_DISTINCT:
         return False
     if not compiled("[A-Za-z]").search(word):
+        return False
+    if _is_snake_case(word):
         return False
     margin = _LONG_MARGIN if len(word) >= _LONG else _MARGIN if word.isalnum() else _BROKEN_MARGIN
     if not compiled(_SYMBOL).search(word):

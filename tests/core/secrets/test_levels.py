@@ -150,6 +150,8 @@ token = "0xFFFFFFFFFFFFFFFF"
 "integrity": "sha512-LONG"
 Fixed the token refresh in commit HEX
 uses: docker/login-action@HEX
+uint8_t tcpm_key[TCP_MD5SIG_MAXKEYLEN];
+const STRING_TOKENS = /^[\u0009\u0020-\u007E\u0080-\u00FF]+$/
 <li key="HEX">
 """
 

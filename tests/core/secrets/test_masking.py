@@ -88,6 +88,8 @@ sshpass -p «swordfish» ssh -p 2222 host
 docker login -u sam -p «PW» example.com
 echo «PW» | docker login --password-stdin
 echo '«swordfish»' | sudo -S ls
+7z a -mhe=on -p«swordfish» a.7z docs
+zip -r -P «swordfish» a.zip docs
 redis-cli -h cache -a «PW» ping
 tool --password «swordfish» --verbose
 tool --password=«swordfish» run
@@ -269,6 +271,8 @@ https://user:password@example.com
 https://example.com:8080/a@b
 git@example.com:sam/repo.git
 dd if=/dev/zero of=/dev/nvme0n1 bs=4M
+#define GL_T2F_N3F_V3F 0x2A2B
+return PKIX_RSA_PKCS1V15_3072_SHA256;
 mkfs.ext4 /dev/mmcblk0p2
 aws ec2 terminate-instances --instance-ids i-0a1b2c3d4e5f67890
 mysql -u root -p app
