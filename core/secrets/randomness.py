@@ -143,6 +143,9 @@ def looks_generated(word: str) -> bool:
         return excess_bits(word) >= margin
     if word.islower() and not compiled(r"\d").search(word):
         margin += _BROKEN_MARGIN
+    # One separator over and over makes a list.
+    if max(map(word.count, ",;|\\")) >= max(4, len(word) / 6):
+        return False
     # Mostly punctuation, or the marks of a regular expression or a format.
     if 3 * len(compiled("[A-Za-z0-9]").findall(word)) < len(word):
         return False

@@ -152,6 +152,7 @@ Fixed the token refresh in commit HEX
 uses: docker/login-action@HEX
 uint8_t tcpm_key[TCP_MD5SIG_MAXKEYLEN];
 const STRING_TOKENS = /^[\u0009\u0020-\u007E\u0080-\u00FF]+$/
+#define OBJ_LocalKeySet 1L,3L,6L,1L,4L,1L,311L,17L,2L
 <li key="HEX">
 """
 
