@@ -43,7 +43,10 @@ _BROKEN_MARGIN: Final = 16
 # Writing this long is far below zero, so it needs little margin.
 _LONG: Final = 22
 _LONG_MARGIN: Final = 5
-_PATTERN: Final = r"a-[zf]0|a-[zf]A|[a0A]-[z9Z]\]|\(\?P<|\\u00|\w##\w+##|%[a-zA-Z]\W?%[a-zA-Z]\W?%|%\(\w+\)s|\\[sdw][*+]\W"
+_PATTERN: Final = (
+    r"a-[zf]0|a-[zf]A|[a0A]-[z9Z]\]|\(\?P<|\\u00|\\[sdw][*+]\W"
+    r"|\w##\w+##|%[a-zA-Z]\W?%[a-zA-Z]\W?%|%\(\w+\)s"
+)
 _SYMBOL: Final = r"[^\w+/=-]"
 _WORD_OR_IDIOM: Final = (
     r"(?<![^\W_])([A-Za-z][a-z]{3,}+)(?![^\W_])|->[{\[a-z$]|\$\{\w++\}|\$[A-Z]{3}\W|\\/\\/"
