@@ -129,7 +129,7 @@ def is_word(letters: str, bits: int) -> bool:
 
 def _is_snake_case(word: str) -> bool:
     """Short pieces, each in one case, as in `GL_T2F_N3F_V3F`, however cryptic."""
-    joints = r"[][_.()*+,;]++" if word.count("_") > 1 else r"[_.]++"
+    joints = r"[][_.(),;*+]++" if word.count("_") > 1 else r"[_.]++"
     pieces = compiled(joints).split(word)
     return len(pieces) > 1 and all(map(compiled(_PIECE).fullmatch, pieces))
 
