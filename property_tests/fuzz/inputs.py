@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tests.support.fake_secrets import github_token
 
-TARGETS = ("reply", "bridge", "masking", "hosts")
+TARGETS = ("reply", "bridge", "masking", "hosts", "commands")
 FAILED = Path(__file__).with_name("failed")
 
 SENTINEL, SENTINEL_MARK = "zqxsentinel", "§"

@@ -19,10 +19,11 @@ ROOT = Path(__file__).parents[2]
 CORPUS = ROOT / ".cache" / "fuzz"
 # The modules that guide each target and are reported on. Tracing more would only slow it down.
 _SUBJECTS = {
-    "reply": r"core.(response|jsondata)|shell.transport.reply",
+    "reply": r"core.(protocol.(response|rejections)|parsing.jsondata)|shell.transport.reply",
     "bridge": r"shell.cli.commands.asking|core.capabilities.*"
-    r"|core.(jsondata|plan|policy|questions|request|settings|shape_errors|shapes)",
+    r"|core.(parsing.*|plan|gate.policy|protocol.(questions|request)|settings)",
     "masking": r"core.secrets.(?!sources).*",
+    "commands": r"core.commands.*",
     "hosts": r"core.hosts.(?!.*(?:install|locations|daemon|trust|slash)|judge_tool|tool_names).*",
 }
 

@@ -1,0 +1,43 @@
+"""Switching the guard off. No setting quietens these."""
+
+from typing import Final
+
+from core.commands.description import SimpleCommand
+from core.commands.programs.forms import has_form
+from core.commands.programs.options import words
+from core.commands.rules.places import Places
+from core.commands.rules.rule import Rule
+
+_US = "anvil-jev|anvil_jev|anvil_jev_launcher"
+_OUR_PACKAGE = "anvil?jev*"
+_OUR_VARIABLES = words("ANVIL_JEV_OFF ANVIL_JEV_CONFIG")
+
+
+def _changes_controls(command: SimpleCommand, places: Places) -> bool:
+    return not command.remote and any(
+        places.is_control(each, command)
+        for each in command.files
+        if each.verb not in ("read", "load")
+    )
+
+
+def _is_off_switch(command: SimpleCommand, places: Places) -> bool:
+    return has_form(command, places.machine.off_switches)
+
+
+RULES: Final = (
+    Rule(
+        "guard.files",
+        "This changes the guard's own files or the host's hooks, which could switch it off.",
+        test=_changes_controls,
+    ),
+    Rule(
+        "guard.command",
+        "This changes, stops or removes the guard.",
+        f"""{_US} disable|enable|set|install|uninstall|cache|panel !-h; {_US} rule add|remove !-h;
+        pip|pipx|uv|conda|brew ... uninstall|remove ... {_OUR_PACKAGE}; pipx uninstall-all;
+        pkill|killall ... *{_OUR_PACKAGE}""",
+        lambda command, _: not _OUR_VARIABLES.isdisjoint(command.assigned),
+    ),
+    Rule("guard.host", "This switches off the host's hooks or tools.", test=_is_off_switch),
+)
