@@ -38,6 +38,8 @@ class Finding(Struct, frozen=True):
     figures: Mapping[str, float] = {}
     # Set when masking is enough. Any other `withhold` replaces the whole text with the message.
     masked_text: str | None = None
+    # The id of the rule that gave it, if one did.
+    rule: str | None = None
 
     def __repr__(self) -> str:
         return f"Finding({self.action!r}, {self.basis!r}, {self.text!r})"

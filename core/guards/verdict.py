@@ -23,6 +23,8 @@ class Verdict(Struct, frozen=True, kw_only=True):
     cached: bool = False
     # Jev's numbers for the strictest part, by question id.
     figures: Mapping[str, float] = {}
+    # The ids of the rules that matched.
+    rules: tuple[str, ...] = ()
     # Whether a host should show the message to the user.
     shown: bool = False
 

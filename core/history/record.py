@@ -53,6 +53,13 @@ class Record(Struct, frozen=True, kw_only=True):
     decision: Decision | None = None
     # False from just before a request leaves until its call ends, and for good after a crash.
     finished: bool = True
+    # The ids of the rules that matched.
+    rules: tuple[str, ...] = ()
+    # For a host's event: its name, its name for the tool, and its ids of the session and the call.
+    host: str | None = None
+    tool: str | None = None
+    session_id: str | None = None
+    call_id: str | None = None
 
 
 class HistoryEntry(Struct, frozen=True):
