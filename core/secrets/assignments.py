@@ -123,14 +123,14 @@ def _find_in_value(found: _Assignment, meaning: Meaning) -> Iterator[Span]:
         if literals.is_passphrase(phrase[0], likely=False) and not reads_as_code(phrase[0]):
             yield *phrase.span(), meaning.kind
     elif (
-        literals.is_secret(value, meaning.needs)
+        (has_scheme or not _is_expression(found, value, start + len(value)))
+        and literals.is_secret(value, meaning.needs)
         and not values.starts_command(text, start, value)
-        and (has_scheme or not _is_expression(found, meaning, value, start + len(value)))
     ):
         yield values.whole(text, start, meaning.kind)
 
 
-def _is_expression(found: _Assignment, meaning: Meaning, value: str, end: int) -> bool:
+def _is_expression(found: _Assignment, value: str, end: int) -> bool:
     """Whether an unquoted value is a call, a number, a type, a variable or a sentence."""
     text, sign = found.text, found.sign
     ends_line = compiled(_LINE_END).match(text, end) is not None
@@ -138,28 +138,22 @@ def _is_expression(found: _Assignment, meaning: Meaning, value: str, end: int) -
         return True
     if sign["sign"] == "=" and sign["after"] and not sign["before"] and not ends_line:
         return True
-    if generated.is_in(value):
-        return False
     if value.isdigit():
         return len(value) < 4
     if found.is_variable:
-        return value == found.name or (
-            text.startswith((",", ")"), end) and compiled(_IDENTIFIER).fullmatch(value) is not None
-        )
+        return text.startswith((",", ")"), end) and bool(compiled(_IDENTIFIER).fullmatch(value))
     if len(value) < 3 or (found.is_colon and compiled(_TYPE).match(value)):
         return True
     if compiled(_IDENTIFIER).fullmatch(value):
         return _is_name(found, value, end, ends_line)
-    if not found.is_colon and not found.is_tight and meaning.needs != "literal":
-        return value.isidentifier()
     is_word = compiled(r"[A-Za-z/-]++[:.]?").fullmatch(value) is not None
-    return text.startswith(("{", "<"), end) or (is_word and not found.is_tight and not ends_line)
+    return is_word and not found.is_tight and not ends_line
 
 
 def _is_name(found: _Assignment, value: str, end: int, ends_line: bool) -> bool:
     """Whether something shaped like an identifier is one. `hunter2` is taken for a password."""
     is_dotted = "." in value.rstrip(".")
-    is_compound = is_dotted or "_" in value or not value[0].isalpha()
+    is_compound = is_dotted or "_" in value
     if not is_compound and value.rstrip(".!")[-1].isdigit():
         return False
     # Capitals that end a line of settings are a phrase. In code they would be a constant.
@@ -173,7 +167,7 @@ def _is_name(found: _Assignment, value: str, end: int, ends_line: bool) -> bool:
         return (
             found.text.startswith((",", ")"), end) or echoes or value.lower() in found.name.lower()
         )
-    if found.sign["closing"] not in (None, "**") or not ends_line or value[-1] in ":." or echoes:
+    if found.sign["closing"] not in (None, "**") or not ends_line or echoes:
         return True
     # `password = swordfish` at the margin is a settings file. Indented, it is code.
     return not found.is_colon and (is_compound or bool(found.margin) or "." in found.name)

@@ -3,7 +3,7 @@
 from typing import Final
 
 from core.secrets.randomness import count_rare_pairs, excess_bits
-from core.secrets.spans import compiled, words
+from core.secrets.spans import any_of, compiled, words
 
 _PROGRAMS: Final = words("""
     sh bash zsh dash fish ksh pwsh powershell cmd eval exec source sudo su doas env xargs nohup
@@ -26,16 +26,19 @@ _TIGHT_SYNTAX: Final = r"""^[;|]|^&&|[;|&<>](?:~|\.{0,2})/|\w\(\\?["']|[a-z]{3}\
 # program, a name, a variable, a path, a setting or a call.
 _NAME: Final = r"(?:(?=[a-z]{0,3}[aeiouy])[a-z]{4,12}+\d?|(?=[A-Z]{0,3}[AEIOUY])[A-Z_]{5,12}+)"
 _ENDS: Final = r"(?=[;|&<>)`\"']|\Z)"
-_AFTER_OPERATOR: Final = (
-    rf"(?:{_NAME}(?:[._-][a-z]++){{0,4}}|\$[A-Z_]{{3,}}+){_ENDS}|(?=[a-z]{{0,2}}[aeiou])[a-z]{{3,12}}+="
-    r"|\{[a-z./]{2,}+,[^}]*+|(?:(?:~|\.\.?)/[a-z.]{2}|/?[a-z]{3,12}+/)[\w./*-]*+"
-    rf"|(?P<program>[a-z7][a-z0-9-]++)(?:{_ENDS}|\$(?:IFS|\{{|\w-)[^;|&]*+)"
+_AFTER_OPERATOR: Final = any_of(
+    rf"(?:{_NAME}(?:[._-][a-z]++){{0,4}}|\$[A-Z_]{{3,}}+){_ENDS}",  # notes.txt, $RUN
+    r"(?=[a-z]{0,2}[aeiou])[a-z]{3,12}+=",  # page=
+    r"\{[a-z./]{2,}+,[^}]*+",  # {tool,-f}
+    r"(?:(?:~|\.\.?)/[a-z.]{2}|/?[a-z]{3,12}+/)[\w./*-]*+",  # ./run, bin/x
+    rf"(?P<program>[a-z7][a-z0-9-]++)(?:{_ENDS}|\$(?:IFS|\{{|\w-)[^;|&]*+)",  # sh, ls$IFS-l
 )
-_CODE: Final = (
-    r"[$<>]\((?:[\w./~-]{2,}+\)|[a-z./~-]{2,}+\d?\Z)|`[a-z./~][a-z\d./~_-]{1,15}+`|\$\{[A-Za-z_]{3}\w*+\}|\$IFS|>&\d\Z"
-    r"|^~/|(?>(?:/\.\.){1,64})(?:/\*?|\Z)|/dev/[a-z0-9/]{1,24}+(?!\w)"
-    rf"|(?:[$<>]\(|[;|&<>`]{{1,2}}+)(?:{_AFTER_OPERATOR})"
-    r"""|(?<![\w.])[a-z_.]{4,16}+\((?=\\?["')])"""
+_CODE: Final = any_of(
+    r"[$<>]\((?:[\w./~-]{2,}+\)|[a-z./~-]{2,}+\d?\Z)|`[a-z./~][a-z\d./~_-]{1,15}+`",  # $(id), `id`
+    r"\$\{[A-Za-z_]{3}\w*+\}|\$IFS|>&\d\Z",  # ${HOME}, >&2
+    r"^~/|(?>(?:/\.\.){1,64})(?:/\*?|\Z)|/dev/[a-z0-9/]{1,24}+(?!\w)",  # ~/, /../*, /dev/sda
+    rf"(?:[$<>]\(|[;|&<>`]{{1,2}}+)(?:{_AFTER_OPERATOR})",
+    r"""(?<![\w.])[a-z_.]{4,16}+\((?=\\?["')])""",  # os.system("
 )
 _SHORTEST_JUDGED: Final = 7
 _MOST_EXCESS: Final = 6

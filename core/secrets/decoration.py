@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from typing import Final, TypeAlias
 
-from core.secrets.spans import Span, compiled
+from core.secrets.spans import Span, any_of, compiled
 
 _ESCAPE: Final = r"""\\(?:u[0-9a-fA-F]{4}|[nrt"'/\\])"""
 _ESCAPED: Final = {"n": "\n", "r": "\r", "t": "\t"}
@@ -16,15 +16,13 @@ _ESCAPED: Final = {"n": "\n", "r": "\r", "t": "\t"}
 _STRING_START: Final = r'"(?:(?<=":")|(?<=": ")|(?<=\[")|(?<=\A\n"))'
 _COLOUR: Final = r"\x1b\[[\d;]{0,12}[mK]"
 _PATH: Final = r"(?![\d-])[\w./-]{1,200}"
-_PREFIX: Final = "|".join(
-    (
-        r" {0,8}+\d{1,7}+(?:[\t\u2192]|[:-](?!\d)| ?[|\u2502] ?)",
-        # What grep writes before a match, and before a line near one.
-        rf"{_PATH}+:\d{{1,7}}+:|{_PATH}?-\d{{1,7}}+-",
-        rf"(?=[\w/-]{{0,200}}+\.){_PATH}+(?::|(?<=-)(?= ))",
-        # A diff's signs, and a quotation's.
-        r"[+]|-(?![ -])|-(?=- |  )|[<>] | (?! )",
-    )
+_PREFIX: Final = any_of(
+    r" {0,8}+\d{1,7}+(?:[\t\u2192]|[:-](?!\d)| ?[|\u2502] ?)",
+    # What grep writes before a match, and before a line near one.
+    rf"{_PATH}+:\d{{1,7}}+:|{_PATH}?-\d{{1,7}}+-",
+    rf"(?=[\w/-]{{0,200}}+\.){_PATH}+(?::|(?<=-)(?= ))",
+    # A diff's signs, and a quotation's.
+    r"[+]|-(?![ -])|-(?=- |  )|[<>] | (?! )",
 )
 # Starts at the line break, which the engine finds far faster than the start of a line.
 _MARGIN: Final = rf"\n(?!\n| {{2,}}+\D)(?>(?:{_PREFIX}){{1,3}})"

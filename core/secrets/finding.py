@@ -40,12 +40,9 @@ _CASELESS: Final = {word for word, _, pattern in places.RULES if pattern.startsw
 class Cues(Struct, frozen=True):
     """What the search for keywords found in one text."""
 
-    names: list[Name] = []
-    prefixes: list[tuple[int, str]] = []
-    keywords: list[tuple[int, str]] = []
-
-
-_NO_CUES: Final = Cues()
+    names: list[Name]
+    prefixes: list[tuple[int, str]]
+    keywords: list[tuple[int, str]]
 
 
 @cache
@@ -79,14 +76,12 @@ def cues_in(text: str) -> Cues:
                 named.append((start, name.start(1) if name[1] else name.end()))
         elif exact.startswith(word.encode(), start) or word in _CASELESS:
             (prefixes if role == "prefix" else keywords).append((start, word))
-    if not (named or prefixes or keywords):
-        return _NO_CUES
     if len(data) != len(text):
         at = _offsets(data, {*chain(*named), *(start for start, _ in prefixes + keywords)})
         named = [(at[start], at[end]) for start, end in named]
         prefixes = [(at[start], word) for start, word in prefixes]
         keywords = [(at[start], word) for start, word in keywords]
-    return Cues(names.find(text, named), prefixes, keywords)
+    return Cues(names.find(text, named) if named else [], prefixes, keywords)
 
 
 def _is_option(data: bytes, at: int) -> bool:

@@ -20,7 +20,7 @@ from core.secrets.randomness import (
     looks_generated,
     written_bits,
 )
-from core.secrets.spans import GENERATED, Span, compiled
+from core.secrets.spans import GENERATED, Span, any_of, compiled
 
 _UUID: Final = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 HASH: Final = rf"(?<![^\W_])(?:{_UUID}|(?:0x)?(?=\d*+[a-fA-F])[0-9a-fA-F]{{16,}}+)(?![^\W_])"
@@ -30,17 +30,15 @@ _PREFIXED_HEX: Final = (
     r"(?:[A-Za-z][A-Za-z0-9]{0,11}+[_-]|[a-zA-Z]{1,7}[g-zG-Z])[0-9a-fA-F]{32,}+(?![^\W_])"
 )
 # What looks random and is not.
-_KNOWN: Final = "|".join(
-    (
-        # Escapes, colours and tags.
-        r"\\+(?:u001b\[[\d;]*+m|[ux][0-9a-fA-F]{2,4}|U[0-9a-fA-F]{8}|[nrt])|%[0-9A-F]{2}",
-        r"\[[\d;]*+[mK]|</?[a-z]{1,8}+>",
-        # The first field of a query. The later ones read as code.
-        r"\?[a-z]{3,8}+=",
-        # Hashes, numbers in hex, dates and versions.
-        rf"(?:{_UUID}|g?[0-9a-f]{{7,}}+|[0-9A-F]{{7,}}+|0[xX][0-9a-fA-F]++[uUlL]*+"
-        rf"|\d{{8}}T\d++Z?|\d{{4}}-\d\d-\d\d|{VERSION})(?![^\W_])",
-    )
+_KNOWN: Final = any_of(
+    # Escapes, colours and tags.
+    r"\\+(?:u001b\[[\d;]*+m|[ux][0-9a-fA-F]{2,4}|U[0-9a-fA-F]{8}|[nrt])|%[0-9A-F]{2}",
+    r"\[[\d;]*+[mK]|</?[a-z]{1,8}+>",
+    # The first field of a query. The later ones read as code.
+    r"\?[a-z]{3,8}+=",
+    # Hashes, numbers in hex, dates and versions.
+    rf"(?:{_UUID}|g?[0-9a-f]{{7,}}+|[0-9A-F]{{7,}}+|0[xX][0-9a-fA-F]++[uUlL]*+"
+    rf"|\d{{8}}T\d++Z?|\d{{4}}-\d\d-\d\d|{VERSION})(?![^\W_])",
 )
 _LIKE_A_WORD: Final = r"(?:(?:[A-Z]?[a-z]{2,12}+){1,4}|[A-Z]{3,12}+)(?![^\W_])"
 # A generated string starts and ends between two of these.

@@ -7,15 +7,17 @@ from typing import Final
 from core.secrets import generated, literals, values
 from core.secrets.names import LINKS, PASSWORD, SECRET, Meaning, Name, is_fact
 from core.secrets.randomness import looks_generated
-from core.secrets.spans import GENERATED, Span, compiled
+from core.secrets.spans import GENERATED, Span, any_of, compiled
 
 _REACH: Final = 160
 # A word that could be a token, and is not a field's name or part of a path.
 _WORD: Final = r"(?<![\w+/.~@-])[\w+/~-]{12,}+(?:\.[\w+/~-]++){0,4}={0,2}+(?![\w(]|[\"']?:\s)"
 # What gives a later value another name, or ends the statement.
-_OTHER_NAME: Final = (
-    r"""(?i)[;.!?](?:\s|$)|&&|\w["']?, ?["']?(?!value|default|fallback)\w++["']? ?[:=]"""
-    r"""|[ &](?!value|default|fallback)\w++=|(?<![a-z])(?:commit|sha\d*|hash|id|uuid|rev|in|at)\b"""
+_OTHER_NAME: Final = "(?i)" + any_of(
+    r"[;.!?](?:\s|$)|&&",
+    r"""\w["']?, ?["']?(?!value|default|fallback)\w++["']? ?[:=]""",  # , "commit":
+    r"[ &](?!value|default|fallback)\w++=",  # request_id=
+    r"(?<![a-z])(?:commit|sha\d*|hash|id|uuid|rev|in|at)\b",
 )
 _IS: Final = (
     rf"(?: (?:{LINKS})(?: [^\s.,]{{1,24}}+){{1,3}}?)?"

@@ -13,7 +13,7 @@ from core.secrets.randomness import (
     looks_generated,
     written_bits,
 )
-from core.secrets.spans import BLANK, Span, compiled, words
+from core.secrets.spans import BLANK, Span, any_of, compiled, words
 
 # States, types and keywords: what stands after a secret's name when no secret does.
 _MENTIONS: Final = words("""
@@ -36,26 +36,22 @@ _GRAMMAR: Final = words("""
     the a an of to for is are be or and in on with that as by from about their has it this
 """)
 # How a value starts when it points at a secret, or is no text at all.
-_REFERENCE: Final = "|".join(
-    (
-        # Variables.
-        r"\$(?:[A-Z_][A-Z0-9_]*+|[A-Za-z_]++|\d|env:\w++)(?:$|[./:\[-][\w./:\[\]-]*+$)",
-        r"%\w++%$|__\w+__$",
-        # Paths, addresses and patterns.
-        r"(?:~|\.{1,2})[/\\]|/(?>(?:[\w.-]*+/)*)[a-z_.-]*+$|/[a-z]{3,}+/|[A-Za-z]:\\",
-        r"[\w./-]+\.(?:txt|json|ya?ml|pem|key|py|sh|conf|env)$",
-        r"[a-z][a-z0-9+]*+://|(?:arn|env|file|vault|os\.environ)[:/]|ENC[\[(]",
-        r".*?\[[^\[\]]{0,16}(?:a-z|A-Z|0-9)",
-    )
+_REFERENCE: Final = any_of(
+    # Variables.
+    r"\$(?:[A-Z_][A-Z0-9_]*+|[A-Za-z_]++|\d|env:\w++)(?:$|[./:\[-][\w./:\[\]-]*+$)",
+    r"%\w++%$|__\w+__$",
+    # Paths, addresses and patterns.
+    r"(?:~|\.{1,2})[/\\]|/(?>(?:[\w.-]*+/)*)[a-z_.-]*+$|/[a-z]{3,}+/|[A-Za-z]:\\",
+    r"[\w./-]+\.(?:txt|json|ya?ml|pem|key|py|sh|conf|env)$",
+    r"[a-z][a-z0-9+]*+://|(?:arn|env|file|vault|os\.environ)[:/]|ENC[\[(]",
+    r".*?\[[^\[\]]{0,16}(?:a-z|A-Z|0-9)",
 )
 # The same, in shapes that a generated password can take by chance.
-_TEMPLATE: Final = "|".join(
-    (
-        r"[:@*&!]{1,2}[A-Za-z_]++$|\$\w++[./:\[-]",
-        r"[<\[{(].*[>\]})]$|.*(?:\{\{|\{\w*+\}|%s$|<[\w -]++>)|[#%]\{|%(?:\(\w++\))?[sdrvq]|\?",
-        # Options, patterns, colours, and numbers with a point.
-        r"--?[a-z][a-z-]*+$|\^.*[\[$]|\(\?|\\[sdwb]|#[0-9a-fA-F]{6}$|\d++\.[\d.]++$",
-    )
+_TEMPLATE: Final = any_of(
+    r"[:@*&!]{1,2}[A-Za-z_]++$|\$\w++[./:\[-]",
+    r"[<\[{(].*[>\]})]$|.*(?:\{\{|\{\w*+\}|%s$|<[\w -]++>)|[#%]\{|%(?:\(\w++\))?[sdrvq]|\?",
+    # Options, patterns, colours, and numbers with a point.
+    r"--?[a-z][a-z-]*+$|\^.*[\[$]|\(\?|\\[sdwb]|#[0-9a-fA-F]{6}$|\d++\.[\d.]++$",
 )
 _FILLER: Final = (
     r"(?i)x{6}|\*{3}|\.{3}|\u2026|\u2022|(?<![a-z])(?:your|insert|replace)[_-]|[_-]here$|^your"
@@ -63,9 +59,11 @@ _FILLER: Final = (
 )
 # Letters with digits, a long number, or the jumbled case of a short piece of base64.
 _MIXED: Final = r"[A-Za-z][-_]?\d{3}|\d[A-Za-z]|[a-z]{5}\d|\d{10}|[a-z][A-Z]{2}.{0,8}[a-z][A-Z]{2}"
-_NOT_NOISE: Final = (
-    r"[^!-~]|-----|a-z|A-Z|0-9|^[a-z]{3,}+://|^/[a-z]{3,}+/|^\$[A-Z_][A-Z0-9_]*+$"
-    r"|^%\w++%$|^\$\{\w++[:}]|\(\\?[\"']|^<\W?[a-z_]++\W?>$"
+_NOT_NOISE: Final = any_of(
+    r"[^!-~]|-----|a-z|A-Z|0-9",  # Other scripts, a key's marker, a pattern.
+    r"^[a-z]{3,}+://|^/[a-z]{3,}+/",  # An address or a path.
+    r"^\$[A-Z_][A-Z0-9_]*+$|^%\w++%$|^\$\{\w++[:}]",  # A variable.
+    r"\(\\?[\"']|^<\W?[a-z_]++\W?>$",  # A call or a tag.
 )
 _SENTENCE_MARKS: Final = r"[.:?]$|^\s|\s$|[\[{%=]"
 _SCHEME: Final = r"(?i)(?:bearer|basic|token|bot|apikey|api-key|ssws|negotiate|ntlm|key) ++"
@@ -103,13 +101,12 @@ def is_noise(word: str) -> bool:
 
 
 def _is_jumbled(word: str) -> bool:
-    has_symbols = compiled(r"[^\w./-].*[^\w./-]").search(word[:JUDGED_LENGTH]) is not None
-    has_both_cases = word.lower() != word != word.upper()
-    letters = compiled("[A-Za-z][a-z]{4,}+|[A-Z]{5,}+").findall(word[:JUDGED_LENGTH])
-    has_word = any(is_word(each, sum(written_bits(each)) + 2) for each in letters)
-    return excess_bits(word) > (-_LEEWAY if word.isalnum() and has_both_cases else 0) or (
-        has_symbols and has_both_cases and not has_word
-    )
+    head, has_both_cases = word[:JUDGED_LENGTH], word.lower() != word != word.upper()
+    if has_both_cases and compiled(r"[^\w./-].*[^\w./-]").search(head):
+        letters = compiled("[A-Za-z][a-z]{4,}+|[A-Z]{5,}+").findall(head)
+        if not any(is_word(each, sum(written_bits(each)) + 2) for each in letters):
+            return True
+    return excess_bits(word) > (-_LEEWAY if word.isalnum() and has_both_cases else 0)
 
 
 def is_secret(value: str, needs: Needs) -> bool:

@@ -11,7 +11,7 @@ from operator import add
 from string import ascii_lowercase
 from typing import Final
 
-from core.secrets.spans import compiled
+from core.secrets.spans import any_of, compiled
 
 # For each letter, the bits that each of a to z costs after it, in hexadecimal. Counted over the
 # words of Python's standard library, each weighted by the square root of its frequency.
@@ -44,10 +44,10 @@ _MARGIN: Final = 11
 _BROKEN_MARGIN: Final = 16
 # Writing this long is far below zero, so it needs little margin.
 _LONG: Final = 22
-_LONG_MARGIN: Final = 4
-_PATTERN: Final = (
-    r"a-[zf]0|a-[zf]A|[a0A]-[z9Z]\]|\(\?P<|\\u00|\\[sdw][*+]\W"
-    r"|\w##\w+##|%[a-zA-Z]\W?%[a-zA-Z]\W?%|%\(\w+\)s"
+_LONG_MARGIN: Final = 2
+_PATTERN: Final = any_of(
+    r"a-[zf]0|a-[zf]A|[a0A]-[z9Z]\]|\(\?P<|\\u00|\\[sdw][*+]\W",  # A regular expression.
+    r"\w##\w+##|%[a-zA-Z]\W?%[a-zA-Z]\W?%|%\(\w+\)s",  # A macro or a format.
 )
 _SYMBOL: Final = r"[^\w+/=-]"
 _WORD_OR_IDIOM: Final = (
@@ -59,23 +59,25 @@ _PIECE: Final = (
     r"|(?=.*(?:16|32|64|128|256|512))(?:[a-z\d]{12,15}|[A-Z\d]{12,15})"
 )
 # A package's version, with its epoch and what distributions add: `1:2.39.5-0+deb12u3_amd64`.
-VERSION: Final = r"(?:\d%3a)?\d++(?:\.\d++)++(?>(?:[.+~_-]{0,2}[a-z\d]{1,8}+(?![^\W_]))*)"
+VERSION: Final = (
+    r"(?:\d%3a)?\d{1,8}+(?>(?:\.\d{1,8}+){1,3})"
+    r"(?>(?:[.+~_-]{0,2}[a-z\d]{1,8}+(?![^\W_])){0,8})"
+)
 # What names and sentences are made of.
-_PLAIN: Final = "|".join(
-    (
-        r"[\W_]++",
-        # After capitals or a joint: a word, a short one that leads to another, or `rfc7230`.
-        r"(?:[A-Z]{1,5}+|(?<![^\W_]))"
-        r"(?:[a-z]{4,12}+(?![a-z\d])|[a-z]{1,3}+(?=[A-Z][a-z]{3})|[a-z]{3}(?:\d\d++)?(?![a-z\d]))",
-        # The pieces of a constant.
-        r"(?<![^\W_])[A-Z]{3,11}+(?![^\W_])|(?<=_)[A-Z\d]{1,8}+(?![^\W_])",
-        VERSION,
-    )
+_PLAIN: Final = any_of(
+    # Punctuation, but for a rare symbol straight after a letter or digit.
+    r"(?:(?<![^\W_])|(?![!@#$%^&*~]))[\W_]++",
+    # After capitals or a joint: a word, a short one that leads to another, or `rfc7230`.
+    r"(?:[A-Z]{1,5}+|(?<![^\W_]))"
+    r"(?:[a-z]{4,12}+(?![a-z\d])|[a-z]{1,3}+(?=[A-Z][a-z]{3})|[a-z]{3}(?:\d\d++)?(?![a-z\d]))",
+    # The pieces of a constant.
+    r"(?<![^\W_])[A-Z]{3,11}+(?![^\W_])|(?<=_)[A-Z\d]{1,8}+(?![^\W_])",
+    VERSION,
 )
 _MOST_ODD: Final = 4
 _RARE_BITS: Final = 8
 _IDIOM_BITS: Final = 4
-_WORD_BITS: Final = 5.2
+_WORD_BITS: Final = 4.9
 _LONGEST_WORD: Final = 16
 _FEWEST_DISTINCT: Final = 6
 SHORTEST: Final = 12

@@ -18,5 +18,9 @@ def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.ASCII)
 
 
+def any_of(*patterns: str) -> str:
+    return "|".join(patterns)
+
+
 def words(table: str) -> frozenset[str]:
     return frozenset(table.split())

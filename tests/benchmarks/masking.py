@@ -49,7 +49,10 @@ NAMED = (
     ("DB_PASSWORD=%s", ALNUM + SYMBOLS, 16),
     ("SECRET_KEY=%s", ALPHABETS["Django's"], 50),
 )
-HOSTILE = ("token=(", "password: ", "x7K!", "a1", "eyJ-", "pw|", "curl ", "key:\n", '\\n+pw="a" ')
+HOSTILE = (
+    *("token=(", "password: ", "x7K!", "a1", "1", "1.2+a1b", "eyJ-", "pw|", "curl ", "key:\n"),
+    '\\n+pw="a" ',
+)
 _SOURCE = {".py", ".js", ".ts", ".c", ".h", ".go", ".rs", ".pm"}
 _FRAGMENT = 8
 _REPLY_LINES = 60

@@ -14,6 +14,10 @@ PASSWORD=«hunter2»
 export DB_PASSWORD=«swordfish» && ./run
 PGPASSWORD=«PW» psql -h db
 DB_PASS=«swordfish»
+DB_PASS: «swordfish»
+REDIS_AUTH: «otter2024»
+"a\npwd=«hunter2»"
+password = "«the cat is on a mat»"
 DB_PASSWORD_PROD=«PW»
 MYSQL_PWD=«PW»
 PASSWORD=«123456»
@@ -90,6 +94,17 @@ echo «PW» | docker login --password-stdin
 echo '«swordfish»' | sudo -S ls
 7z a -mhe=on -p«swordfish» a.7z docs
 zip -r -P «swordfish» a.zip docs
+ConvertTo-SecureString "«swordfish»" -AsPlainText
+twine upload -u sam -p «swordfish» dist
+ipmitool -U sam -P «swordfish» power status
+ldapsearch -x -w «swordfish»
+openssl enc -d -k «swordfish» -in a
+ssh-keygen -N «swordfish» -f id
+smbclient //host/share -U sam%«swordfish»
+gh secret set MAIL --body «swordfish»
+security add-generic-password -a sam -w «swordfish»
+security unlock-keychain -p «swordfish» build
++------+----------+⏎| user | password |⏎+------+----------+⏎| sam  | «otter24» |
 redis-cli -h cache -a «PW» ping
 tool --password «swordfish» --verbose
 tool --password=«swordfish» run
@@ -257,6 +272,13 @@ Reset your password: click the link below.
 The secret: nobody knows.
 cat: /etc/passwd: Permission denied
 PASS: test_login_2
+type = shown ? "password" : "email"
+arn:aws:secretsmanager:eu-west-1:1:secret:prod/db-1
+psql --no-password shop
+UNKNOWN_TOKEN=3
+password = load(path)['password']
+connect(user=options.user, password=options.pw)
+run(env=dict(API_TOKEN=issued, DEBUG=1))
 tests_passed=12 bypass=enabled
 sort_key="created_at" cache_key=HEX
 next_page_token: HEX
