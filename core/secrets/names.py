@@ -1,7 +1,6 @@
 """Which names say that their value is a secret, and how sure each is."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Final, Literal, TypeAlias
 
 from msgspec import Struct
@@ -81,6 +80,9 @@ _FACTS: Final = words("""
 LINKS: Final = "for|of|to|f\xfcr|de|del|do|da|du|para|pour|voor|per|для|от"
 _MOST_LATER_WORDS: Final = 3
 _LONGEST: Final = 80
+# By hash, since what is tried as a name may be a secret, whose text must not outlive its call.
+_REMEMBERED: Final[dict[int, Meaning | None]] = {}
+_MOST_REMEMBERED: Final = 1024
 _WORD: Final = r"[A-Z]?[a-z\x80-\uffff]+|[A-Z\x80-\uffff]+(?![a-z])"
 _NAME_CHARACTERS: Final = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 
@@ -137,10 +139,16 @@ def _meaning_at(text: str, start: int, end: int) -> Meaning | None:
 
 
 def meaning_of(name: str) -> Meaning | None:
-    return _meaning_of(name[-_LONGEST:])
+    name = name[-_LONGEST:]
+    try:
+        return _REMEMBERED[hash(name)]
+    except KeyError:
+        if len(_REMEMBERED) >= _MOST_REMEMBERED:
+            _REMEMBERED.clear()
+        meaning = _REMEMBERED[hash(name)] = _meaning_of(name)
+        return meaning
 
 
-@lru_cache(maxsize=1024)
 def _meaning_of(name: str) -> Meaning | None:
     parts = _parts(name)
     while parts and parts[-1] in _QUALIFIERS:

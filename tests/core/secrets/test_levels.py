@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 
 import pytest
 
@@ -212,6 +213,13 @@ def test_a_hash_that_proves_to_be_a_secret_is_masked_where_it_stands_bare():
     sent = json.dumps(mask_json([f"sent {secret} at {commit}", {"token": secret}]).unwrap().value)
     assert sent.count("[masked:token]") == 2
     assert commit in sent
+
+
+def test_masking_keeps_no_reference_to_a_key_that_may_be_a_secret():
+    key = noise(24, seed=7)
+    before = sys.getrefcount(key)
+    mask_json({key: 1})
+    assert sys.getrefcount(key) == before
 
 
 def test_a_kubernetes_secret_as_a_value():
