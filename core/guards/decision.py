@@ -85,13 +85,15 @@ def decide(
         replacement=(winner.masked_text or message) if action == "withhold" else None,
         cached=cached,
         figures=next((each.figures for each in findings if each.figures), {}),
+        rules=tuple(dict.fromkeys(each.rule for each in findings if each.rule)),
+        model=jev.model,
         shown=action != "none" or settings.show == "all",
     )
 
 
-def _weight(finding: Finding) -> tuple[int, bool]:
+def _weight(finding: Finding) -> tuple[int, bool, bool]:
     # Withholding everything is stricter than masking some of it.
-    return STRICTNESS[finding.action], finding.masked_text is None
+    return STRICTNESS[finding.action], finding.masked_text is None, finding.basis == "jev"
 
 
 def _failure(

@@ -40,6 +40,10 @@ class Finding(Struct, frozen=True):
     masked_text: str | None = None
     # The id of the rule that gave it, if one did.
     rule: str | None = None
+    # The id of the figure that it rests on, which a message shows. By default, the first.
+    leading: str | None = None
+    # For the agent alone, in place of the guard's usual next step.
+    next_step: str | None = None
 
     def __repr__(self) -> str:
         return f"Finding({self.action!r}, {self.basis!r}, {self.text!r})"

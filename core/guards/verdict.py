@@ -27,6 +27,10 @@ class Verdict(Struct, frozen=True, kw_only=True):
     rules: tuple[str, ...] = ()
     # Whether a host should show the message to the user.
     shown: bool = False
+    # The pinned model, whether or not it was asked.
+    model: str = ""
+    # Its row in the history, once a host's event has been recorded.
+    history_id: int | None = None
 
     def __repr__(self) -> str:
         # The replacement can be the judged text.
@@ -38,8 +42,10 @@ class Verdict(Struct, frozen=True, kw_only=True):
 
     @property
     def is_recorded(self) -> bool:
-        """A guard that was off leaves no record, unless it had sent before it was switched off."""
-        return any(self.basis != "off" or each.call_id for each in self.annotations)
+        """Not if nothing was asked or flagged, nor if the guard was off and had sent nothing."""
+        if self.basis == "off":
+            return any(each.call_id for each in self.annotations)
+        return bool(self.annotations) or self.observed != "none"
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -47,6 +53,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
             "action": self.action,
             "observed": self.observed,
             "basis": self.basis,
+            "rules": list(self.rules),
             "message": self.message,
             "replacement": self.replacement,
             "cached": self.cached,

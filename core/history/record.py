@@ -1,7 +1,8 @@
 """What is kept of a call, for history and observers: closed codes, numbers and digests, no text."""
 
+import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Final, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from core.gate.freshness import SUPERSEDED
 from core.guards.findings import Action, Basis, stops
 from core.guards.verdict import Verdict
 from core.reasons import Reason, Status
-from core.results.annotation import Annotation, masked_summary
+from core.results.annotation import Annotation, blank, masked_summary
 
 if TYPE_CHECKING:
     from core.protocol.request import Request
@@ -19,6 +20,10 @@ _DECIDED_BY: Mapping[Basis, str] = {
     "local": "by a local rule",
     "failure_policy": "by the failure policy",
 }
+_PLAIN_NAME: Final = r"[A-Za-z0-9_][A-Za-z0-9_.:-]{0,127}"
+
+NotAsked = Literal["not_asked"]
+"""The status and reason of a verdict that the rules gave with no request."""
 
 
 class Decision(Struct, frozen=True):
@@ -37,8 +42,8 @@ class Record(Struct, frozen=True, kw_only=True):
     at: Annotated[float, Meta(ge=0, le=2**34)]
     capability: str | None
     model: str
-    status: Status
-    reason: Reason
+    status: Status | NotAsked
+    reason: Reason | NotAsked
     requests: int
     bytes_sent: int
     masked: Mapping[str, int]
@@ -62,6 +67,21 @@ class Record(Struct, frozen=True, kw_only=True):
     call_id: str | None = None
 
 
+class HostCall(Struct, frozen=True):
+    """Where in a host's session a call came from, as the host's event has it."""
+
+    host: str
+    tool: str = ""
+    session_id: str = ""
+    call_id: str = ""
+
+    def added_to(self, record: Record) -> Record:
+        """A record holds no text, so whatever lacks the plain shape of a name is left out."""
+        given = {name: getattr(self, name) for name in self.__struct_fields__}
+        plain = {name: each for name, each in given.items() if re.fullmatch(_PLAIN_NAME, each)}
+        return replace(record, **plain)
+
+
 class HistoryEntry(Struct, frozen=True):
     """A record in the history."""
 
@@ -71,11 +91,13 @@ class HistoryEntry(Struct, frozen=True):
 
 
 def record_of(result: Annotation | Verdict, at: float) -> Record:
-    """A verdict must have an annotation. The record shares nothing that could alter the result."""
+    """The record shares nothing that could alter the result."""
     if isinstance(result, Annotation):
         return _record((result,), None, at)
     decision = Decision(result.action, result.observed, result.basis, dict(result.figures))
-    return _record(result.annotations, decision, at)
+    parts = result.annotations or (blank(result.model, result.guard, requested=False),)
+    record = replace(_record(parts, decision, at), rules=result.rules)
+    return record if result.annotations else replace(record, status="not_asked", reason="not_asked")
 
 
 def unfinished_record(parts: Sequence[tuple["Request", Annotation]], at: float) -> Record:
@@ -152,7 +174,7 @@ def notes_on(entry: HistoryEntry) -> list[str]:
     figures = decision.figures.items() if decision else ()
     notes = (
         decision and _DECIDED_BY.get(decision.basis),
-        record.status != "completed" and record.finished and record.reason,
+        record.status not in ("completed", "not_asked") and record.finished and record.reason,
         ", ".join(f"{name} {value:.2f}" for name, value in figures),
         record.masked and f"masked {masked_summary(record.masked)}",
         entry.dismissed and "dismissed",

@@ -128,7 +128,8 @@ class _Calls:
 
     def add(self, record: Record, dismissed: bool) -> None:
         self.calls += 1
-        self.reasons[record.reason] += 1
+        if record.reason != "not_asked":
+            self.reasons[record.reason] += 1
         self.dismissed += dismissed
         if record.decision is None and record.status == "completed":
             self.answered += 1

@@ -23,7 +23,7 @@ from core.reasons import Refusal
 
 # Claude Code has an event of its own for a command inside a skill or a slash command.
 _BEFORE_TOOL: Final = ("PreToolUse", "PreSkillShellCommand")
-_NAMES: Final = ("hook_event_name", "tool_name")
+_NAMES: Final = ("hook_event_name", "tool_name", "session_id", "tool_use_id")
 # Both hosts write the names first. From here on, one could be the agent's or a tool's.
 _FOREIGN: Final = re.compile(r'"tool_(?:input|response)"')
 # Claude Code's `mcp_tool` templates turn these into JSON text.
@@ -43,6 +43,7 @@ class Payload(Struct, frozen=True, kw_only=True):
     agent_type: str = ""
     cwd: str = ""
     tool_name: str = ""
+    tool_use_id: str = ""
     tool_input: Any = None
     tool_response: Any = None
     error: str = ""
@@ -86,12 +87,14 @@ class CommonHooks(Struct, frozen=True, kw_only=True):
             own = _FOREIGN.split(remains, maxsplit=1)[0]
             found = (re.search(rf'"({key})"\s*:\s*"([\w.-]+)"', own) for key in _NAMES)
             remains = {each[1]: each[2] for each in found if each}
-        name, tool = (each if isinstance(each, str) else "" for each in map(remains.get, _NAMES))
-        return self._event(Payload(hook_event_name=name or "PreToolUse", tool_name=tool), fault)
+        known = {key: each for key in _NAMES if isinstance(each := remains.get(key), str) and each}
+        sent = msgspec.convert({"hook_event_name": "PreToolUse", **known}, Payload)
+        return self._event(sent, fault)
 
     def _event(self, sent: Payload, fault: Refusal | None) -> events.Event:
         turn = sent.session_id, sent.prompt_id or sent.turn_id, sent.agent_id
-        return replace(self._particulars(sent), turn=turn, cwd=sent.cwd, fault=fault, payload=sent)
+        event = replace(self._particulars(sent), turn=turn, call_id=sent.tool_use_id)
+        return replace(event, cwd=sent.cwd, fault=fault, payload=sent)
 
     def _particulars(self, sent: Payload) -> events.Event:
         match name := sent.hook_event_name:

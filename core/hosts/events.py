@@ -22,8 +22,10 @@ class Event(Struct, frozen=True, kw_only=True):
     # In the order to run them, should time be short.
     triggers: ClassVar[tuple[Trigger, ...]] = ()
 
-    # The same for every event of one agent's turn, continuations included.
+    # The same for every event of one agent's turn, continuations included. The session's id leads.
     turn: tuple[str, ...] = ()
+    # The host's id of the tool call, if the event is about one.
+    call_id: str = ""
     cwd: str = ""
     fault: Refusal | None = None
     # Whatever the host's own code needs in order to word its reply.
@@ -31,6 +33,10 @@ class Event(Struct, frozen=True, kw_only=True):
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(...)"
+
+    @property
+    def session_id(self) -> str:
+        return self.turn[0] if self.turn else ""
 
 
 class SessionStart(Event, frozen=True):

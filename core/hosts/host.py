@@ -24,6 +24,8 @@ class Ability(Struct, frozen=True):
 
 
 class Host(Struct, frozen=True, kw_only=True):
+    # As on the command line.
+    name: str
     title: str
     abilities: "Mapping[Trigger, Ability]"
     installer: "Callable[[], Installer]"

@@ -17,6 +17,7 @@ from returns.result import Failure, Result, Success
 from core.guards import Situation, Trigger, selects, trigger_of
 from core.guards.findings import Action
 from core.guards.verdict import Verdict
+from core.history.record import HostCall
 from core.hosts import FAILED, calls
 from core.hosts.calls import Edit, FindSecret, ToolCall, Write
 from core.hosts.decisions import Decision, cannot_judge, combine
@@ -77,6 +78,11 @@ class Check(Struct, frozen=True):
 
 
 Judged: TypeAlias = Sequence[tuple[Check, Verdict]]
+
+
+def origin_of(event: Event, host: Host) -> HostCall:
+    tool = event.tool if isinstance(event, BeforeTool | AfterTool) else ""
+    return HostCall(host.name, tool, event.session_id, event.call_id)
 
 
 def checks_for(event: Event, context: Context) -> list[Check]:

@@ -4,7 +4,7 @@ There is a verdict from each in time, whatever happens, because a host that gets
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Final
@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from core.catalog import CATALOG
 from core.guards import Situation
 from core.guards.verdict import Verdict
-from core.history.record import record_of
+from core.history.record import HostCall, record_of
 from core.hosts.judge_tool import JudgeResult, result_of
 from core.hosts.router import BROKEN, Check
 from core.reasons import Refusal
@@ -27,7 +27,7 @@ from shell.deadline import Cancellation, Deadline
 from shell.effects import Effects
 from shell.hosts.enabled import standing_intent
 from shell.pipeline.admission import Call
-from shell.pipeline.observing import HISTORY, report
+from shell.pipeline.observing import HISTORY, HostHistory, report
 from shell.pipeline.sources import Deferred
 from shell.settings.config_file import Config
 from shell.threads import Job, Workers
@@ -37,7 +37,6 @@ AT_ONCE: Final = 16
 _OVERDUE: Final = Refusal("timeout", "The guard itself did not finish.")
 # For a cancelled call to put what it sent in the history.
 _RECORDING_SECONDS: Final = 0.1
-_Offer = Callable[[Verdict], Verdict | None]
 
 
 class Checker(Struct, frozen=True):
@@ -48,20 +47,33 @@ class Checker(Struct, frozen=True):
     # Cancelled when the host shuts down.
     closing: Cancellation = field(default_factory=Cancellation)
 
-    def run(self, checks: Sequence[Check], jev: JevSettings) -> list[Verdict]:
-        """A verdict for each check, in order."""
+    def run(self, checks: Sequence[Check], jev: JevSettings, origin: HostCall) -> list[Verdict]:
+        """A verdict for each check, in order, with the id of its row in the history."""
         if not checks:
             return []
-        abandoned, workers = Cancellation(), Workers(AT_ONCE)
+        abandoned, workers, history = Cancellation(), Workers(AT_ONCE), HostHistory(origin)
         longest = min(CATALOG[check.guard].longest_seconds for check in checks)
         seconds = min(jev.timeout_seconds, longest)
         shared = Deadline(seconds, self.effects.clock) if len(checks) > 1 else None
         # By check. The first value set stands: the guard's verdict, or our None when time is up.
         slots: dict[int, Verdict | None] = {}
-        jobs = [
-            Job(partial(self._check, check, partial(slots.setdefault, at), shared, abandoned))
-            for at, check in enumerate(checks)
-        ]
+        rows: dict[int, int | None] = {}
+
+        def judge_one(at: int) -> None:
+            """An exception stays in its job: a traceback could put the text in the host's log."""
+            if abandoned.cancelled:
+                return
+            check, left = checks[at], shared.remaining() if shared else None
+            intent = standing_intent(check.guard)
+            call = Call(intent, self.config, left, None, self.effects, history, abandoned)
+            verdict = judge(call, Deferred(check.make_input), check.situation)
+            if slots.setdefault(at, verdict):
+                rows[at] = report(history, verdict) if verdict.is_recorded else None
+            elif verdict.annotations and (call_id := verdict.annotations[0].call_id):
+                # The host was given another verdict, but this call may already have a row.
+                history(replace(record_of(verdict, time.time()), decision=None), call_id)
+
+        jobs = [Job(partial(judge_one, at)) for at in range(len(checks))]
         why, under_way = BROKEN, jobs
         with self.closing.waking(abandoned.cancel), suppress(KeyboardInterrupt):
             if not workers.submit(*jobs):
@@ -72,37 +84,24 @@ class Checker(Struct, frozen=True):
         abandoned.cancel()
         _finish_within(under_way, _RECORDING_SECONDS)
         return [
-            verdict or self._fall_back(check.guard, jev, why)
-            for verdict, check in zip(verdicts, checks, strict=True)
+            replace(verdict, history_id=rows.get(at))
+            if verdict
+            else self._fall_back(checks[at].guard, jev, why, history)
+            for at, verdict in enumerate(verdicts)
         ]
 
-    def _fall_back(self, guard: str, jev: JevSettings, why: Refusal) -> Verdict:
+    def _fall_back(
+        self, guard: str, jev: JevSettings, why: Refusal, history: HostHistory
+    ) -> Verdict:
         """The verdict for a guard that gave none, as for a failure that the content caused."""
         from core.guards.decision import decide
 
         refused = blank(jev.model, guard, requested=True).refused(why)
         verdict = decide(guard, jev, None, [refused], Situation(crowded=True))
         # A host that is shutting down is given no verdict, so there is none to record.
-        if not self.closing.cancelled:
-            report(HISTORY, verdict)
-        return verdict
-
-    def _check(
-        self, check: Check, offer: _Offer, deadline: Deadline | None, abandoned: Cancellation
-    ) -> None:
-        """An exception stays in its job: a traceback could put the text in the host's log."""
-        if abandoned.cancelled:
-            return
-        seconds = deadline.remaining() if deadline else None
-        intent = standing_intent(check.guard)
-        call = Call(intent, self.config, seconds, None, self.effects, HISTORY, abandoned)
-        verdict = judge(call, Deferred(check.make_input), check.situation)
-        if offer(verdict):
-            if verdict.is_recorded:
-                report(HISTORY, verdict)
-        elif verdict.annotations and (call_id := verdict.annotations[0].call_id):
-            # The host was given another verdict, but this call may already have a row.
-            HISTORY(replace(record_of(verdict, time.time()), decision=None), call_id)
+        if self.closing.cancelled:
+            return verdict
+        return replace(verdict, history_id=report(history, verdict))
 
 
 def run_judge_tool(arguments: object, config: Config, effects: Effects) -> JudgeResult:

@@ -18,7 +18,7 @@ from shell.hosts.counters import MemoryCounter, StoredCounter
 from shell.hosts.enabled import EnabledGuards
 from shell.hosts.reading import read_transcript
 from shell.hosts.streams import Stream
-from shell.pipeline.observing import HISTORY, report
+from shell.pipeline.observing import HISTORY, HostHistory, report
 from shell.settings.config_file import Config
 
 
@@ -51,7 +51,7 @@ class Responder:
         decision = router.last_resort(event, self.context(enabled))
         with suppress(Exception):
             for verdict in decision.verdicts:
-                report(HISTORY, verdict)
+                report(HostHistory(router.origin_of(event, self.host)), verdict)
         return decision
 
     def context(self, enabled: EnabledGuards) -> Context:
@@ -68,7 +68,8 @@ class Responder:
 
     def route(self, event: Event, context: Context) -> Decision:
         checks = router.checks_for(event, context)
-        judged = list(zip(checks, self.checker.run(checks, context.jev), strict=True))
+        verdicts = self.checker.run(checks, context.jev, router.origin_of(event, self.host))
+        judged = list(zip(checks, verdicts, strict=True))
         kept = [self._counter.add(key) for key in router.keys_to_count(event, judged, context)]
         return router.decide(event, judged, context, are_counted=all(kept))
 

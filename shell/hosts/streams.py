@@ -85,7 +85,7 @@ class Stream:
     def add(self, batch: ReplyBatch, shown: str) -> AgentReply | None:
         """The whole reply, if this is its final batch and the others have come to this process."""
         if batch.final and batch.index == 0:
-            return AgentReply(cwd=batch.cwd, text=batch.text)
+            return AgentReply(turn=batch.turn, cwd=batch.cwd, text=batch.text)
         with self._lock:
             texts = self._batches.get(batch.reply_id, {})
             keep(self._batches, batch.reply_id, texts, _MOST_REPLIES)
@@ -97,7 +97,9 @@ class Stream:
             self._batches.pop(batch.reply_id, None)
             written, displayed = zip(*(texts[index] for index in sorted(texts)), strict=True)
         shown_as = "".join(displayed) if len(written) > batch.index else None
-        return AgentReply(cwd=batch.cwd, text="".join(written), is_shown=True, shown_as=shown_as)
+        return AgentReply(
+            turn=batch.turn, cwd=batch.cwd, text="".join(written), is_shown=True, shown_as=shown_as
+        )
 
 
 def _wait_for(find: Callable[[], T], until: float) -> T:

@@ -11,7 +11,7 @@ from core.results.annotation import Annotation
 
 if TYPE_CHECKING:
     from core.guards.verdict import Verdict
-    from core.history.record import Record
+    from core.history.record import HostCall, Record
     from core.protocol.request import Request
     from shell.storage.store import StoreFailure
 
@@ -25,14 +25,16 @@ class _History:
         self._trouble: StoreFailure | None = None
         self._has_told = False
 
-    def __call__(self, record: "Record", call_id: str | None = None) -> None:
+    def __call__(self, record: "Record", call_id: str | None = None) -> int | None:
+        """The id of the record's row, if it has one yet."""
         from shell.storage import history
 
-        match history.append(record, call_id):
+        match appended := history.append(record, call_id):
             case Failure(trouble):
                 self._trouble = trouble
             case _:
                 self._has_told = False
+        return appended.value_or(None)
 
     def take_notice(self) -> str:
         """What to tell the user when records begin to be lost. Otherwise, and after that, empty."""
@@ -50,6 +52,16 @@ class _History:
 HISTORY: Final = _History()
 
 
+class HostHistory:
+    """The history, for the calls of one event in a host."""
+
+    def __init__(self, origin: "HostCall") -> None:
+        self._origin = origin
+
+    def __call__(self, record: "Record", call_id: str | None = None) -> int | None:
+        return HISTORY(self._origin.added_to(record), call_id)
+
+
 @contextmanager
 def recording(
     observer: Observer | None, parts: Sequence[tuple["Request", Annotation]]
@@ -63,7 +75,7 @@ def recording(
     def tell() -> None:
         _tell(observer, unfinished_record(parts, time.time()), parts[0][1].call_id)
 
-    if observer is HISTORY:
+    if isinstance(observer, _History | HostHistory):
         tell()
     try:
         yield
@@ -72,20 +84,22 @@ def recording(
         raise
 
 
-def report(observer: Observer | None, result: "Annotation | Verdict") -> None:
-    if observer is not None:
-        from core.history.record import record_of
+def report(observer: Observer | None, result: "Annotation | Verdict") -> int | None:
+    """The id of the result's row, if the observer is the history."""
+    if observer is None:
+        return None
+    from core.history.record import record_of
 
-        first = result if isinstance(result, Annotation) else result.annotations[0]
-        _tell(observer, record_of(result, time.time()), first.call_id)
+    parts = (result,) if isinstance(result, Annotation) else result.annotations
+    return _tell(observer, record_of(result, time.time()), parts[0].call_id if parts else None)
 
 
-def _tell(observer: Observer, record: "Record", call_id: str | None) -> None:
+def _tell(observer: Observer, record: "Record", call_id: str | None) -> int | None:
     with suppress(Exception):
-        if observer is HISTORY:
-            HISTORY(record, call_id)
-        else:
-            observer(record)
+        if isinstance(observer, _History | HostHistory):
+            return observer(record, call_id)
+        observer(record)
+    return None
 
 
 def observed(observer: Observer | None, annotation: Annotation) -> Annotation:

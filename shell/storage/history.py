@@ -79,10 +79,13 @@ _ABANDONED_SECONDS = 60
 _Row = tuple[int, int, bytes]
 
 
-def append(record: Record, call_id: str | None = None) -> Result[object, StoreFailure]:
-    """Add a row, or complete the one of that call. A failure means that the record is lost."""
+def append(record: Record, call_id: str | None = None) -> Result[int | None, StoreFailure]:
+    """Add a row, or complete the one of that call. A failure means that the record is lost.
 
-    def wait_if_busy(failure: StoreFailure) -> Result[object, StoreFailure]:
+    The result is the row's id, which a record that has to wait does not have yet.
+    """
+
+    def wait_if_busy(failure: StoreFailure) -> Result[int | None, StoreFailure]:
         is_waiting = failure.kind == "busy" and _save_for_later(record, call_id)
         return Success(None) if is_waiting else Failure(failure)
 
@@ -169,33 +172,34 @@ def _decode(row: _Row) -> HistoryEntry | None:
 
 def _write(
     record: Record | None, call_id: str | None, wait_seconds: float
-) -> Result[object, StoreFailure]:
+) -> Result[int | None, StoreFailure]:
     """Store the records that are waiting, and then this one."""
 
-    def insert_all(connection: Connection) -> list[str]:
+    def insert_all(connection: Connection) -> tuple[list[str], int | None]:
         spent = [
             path
             for path in STORE.beside((_WAITING, _LOSING))
             if path.endswith(_LOSING) or _insert_waiting(connection, path)
         ]
-        if record is not None:
-            _insert(connection, record, call_id)
-        return spent
+        return spent, None if record is None else _insert(connection, record, call_id)
 
     written = STORE.write(insert_all, wait_seconds)
-    for path in written.value_or(()):
+    for path in written.map(lambda each: each[0]).value_or(()):
         with suppress(OSError):
             os.unlink(path)
-    return written
+    return written.map(lambda each: each[1])
 
 
-def _insert(connection: Connection, record: Record, call_id: str | None) -> None:
+def _insert(connection: Connection, record: Record, call_id: str | None) -> int:
     text = msgspec.json.encode(record).decode()
     is_verdict = record.decision is not None
     connection.execute(_SAVE, (record.capability, is_verdict, call_id, text, record.finished))
     connection.execute(
         "DELETE FROM calls WHERE id <= (SELECT max(id) FROM calls) - ?", (MOST_ROWS,)
     )
+    # After an update, SQLite's last row id is some other row's.
+    query = "SELECT coalesce((SELECT id FROM calls WHERE call_id = ?), last_insert_rowid())"
+    return int(connection.execute(query, (call_id,)).fetchone()[0])
 
 
 def _save_for_later(record: Record, call_id: str | None) -> bool:

@@ -109,6 +109,7 @@ def _locate(env):
 
 
 HOST = Host(
+    name=NAME,
     title="Toy",
     abilities={
         "tool_call": Ability("partly", "Denies, and cannot ask."),

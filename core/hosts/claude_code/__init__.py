@@ -3,6 +3,7 @@
 from core.hosts.host import Ability, Host, lazy
 
 HOST = Host(
+    name="claude-code",
     title="Claude Code",
     abilities={
         "tool_call": Ability("enforces", "Denies, or asks the user."),

@@ -17,7 +17,7 @@ _SERVER = mcp_server("claude-code", lambda name: f"mcp__{name}__jev_judge")
 # Claude Code gives up on a lock that is 10 seconds old.
 _LOCK_SECONDS = 12
 _TURN = ("session_id", "prompt_id", "agent_id", "cwd")
-_CALL = (*_TURN, "tool_name", "tool_input")
+_CALL = (*_TURN, "tool_name", "tool_use_id", "tool_input")
 _STOP = (*_TURN, "transcript_path", "stop_hook_active", "last_assistant_message")
 _judging = partial(Hook, has_standby=True)
 

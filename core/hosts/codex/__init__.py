@@ -3,6 +3,7 @@
 from core.hosts.host import Ability, Host, lazy
 
 HOST = Host(
+    name="codex",
     title="Codex",
     abilities={
         "tool_call": Ability(

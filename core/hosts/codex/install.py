@@ -31,10 +31,10 @@ _FORWARDED = (
 )
 _UNDER_DAEMON = "whose sessions cannot see ANVIL_JEV_OFF or the key, so they never ask Jev"
 _TURN = ("session_id", "turn_id", "cwd")
-_CALL = (*_TURN, "tool_name", "tool_input")
+_CALL = (*_TURN, "tool_name", "tool_use_id", "tool_input")
 
 HOOKS: Final = (
-    Hook("SessionStart"),
+    Hook("SessionStart", ("session_id",)),
     Hook("PreToolUse", _CALL, timeout=ASKING_HOOK_SECONDS, may_fail_closed=True),
     Hook("PostToolUse", (*_CALL, "tool_response")),
     Hook("Stop", (*_TURN, "transcript_path", "stop_hook_active", "last_assistant_message")),

@@ -3,6 +3,7 @@
 from core.hosts.host import Ability, Host, lazy
 
 HOST = Host(
+    name="zot",
     title="zot",
     abilities={
         "tool_call": Ability("enforces", "Denies. An ask is denied until `/jev allow`."),

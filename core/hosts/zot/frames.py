@@ -39,6 +39,7 @@ class Intercept(_Received, frozen=True, tag="event_intercept"):
     event: str = ""
     session_id: str = ""
     cwd: str = ""
+    tool_id: str = ""
     tool_name: str = ""
     tool_args: Any = UNSET
     text: str = ""
@@ -156,12 +157,15 @@ def event_in(intercept: Intercept, turn: int) -> Event:
         case "tool_call":
             return BeforeTool(
                 turn=(intercept.session_id, str(turn)),
+                call_id=intercept.tool_id,
                 cwd=intercept.cwd,
                 tool=intercept.tool_name,
                 read_calls=lambda: call_in(intercept).map(lambda call: (call,)),
             )
         case "assistant_message":
-            return AgentReply(cwd=intercept.cwd, text=intercept.text)
+            return AgentReply(
+                turn=(intercept.session_id, str(turn)), cwd=intercept.cwd, text=intercept.text
+            )
     return Event()
 
 

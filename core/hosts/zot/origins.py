@@ -31,6 +31,8 @@ class Origin(Struct, frozen=True):
     # The tool, then any that it called as a script. Empty when the text is zot's or a guard's
     # refusal, which rightly instructs the agent.
     ran: tuple[str, ...]
+    session_id: str
+    call_id: str
 
 
 class _Sources(Struct, frozen=True):
@@ -69,7 +71,8 @@ class Origins:
         if result.executed:
             self._pass_on(result, sources)
         ran = (tool, *sorted(inner.tools)) if result.executed else ()
-        return Origin(tool, result.cwd, sources.secret or path, sources.are_known, ran)
+        ids = result.session_id, result.tool_id
+        return Origin(tool, result.cwd, sources.secret or path, sources.are_known, ran, *ids)
 
     def _pass_on(self, result: Notification, sources: _Sources) -> None:
         if nested := _NESTED_ID.fullmatch(result.tool_id):

@@ -159,6 +159,8 @@ def _screened_tools(origin: Origin, context: Context) -> list[str]:
 
 def _event(text: str, tools: list[str], origin: Origin) -> AfterTool:
     return AfterTool(
+        turn=(origin.session_id,),
+        call_id=origin.call_id,
         cwd=origin.cwd,
         fault=None if origin.is_known else _UNKNOWN_SOURCE,
         tool=tools[0],

@@ -132,6 +132,7 @@ def test_the_command_prints_the_verdict_and_exits_by_it(destructive, action, cod
         "action",
         "observed",
         "basis",
+        "rules",
         "message",
         "replacement",
         "cached",

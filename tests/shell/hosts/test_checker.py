@@ -6,6 +6,7 @@ import pytest
 from returns.result import Success
 
 from core.catalog import GUARDS
+from core.history.record import HostCall
 from core.hosts.router import Check
 from shell.hosts.checker import Checker
 from shell.hosts.enabled import load_enabled_guards
@@ -22,7 +23,7 @@ def check(make_input, provider=None, seconds=LONG):
     configure("tool_guard")
     checker = Checker(None, Spies(provider or alarmed()).effects, seconds)
     (verdict,) = checker.run(
-        [Check("tool_guard", make_input)], load_enabled_guards(None, GUARDS).jev
+        [Check("tool_guard", make_input)], load_enabled_guards(None, GUARDS).jev, HostCall("codex")
     )
     return verdict
 

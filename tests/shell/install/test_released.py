@@ -50,10 +50,11 @@ def test_uninstall_gives_back_the_files_from_before_it(upgraded, home):
     assert list((home / ".local/state/zot/extensions").iterdir()) == []
 
 
-def test_an_upgrade_leaves_the_hooks_that_codex_trusts():
-    trusted = read(CODEX_HOOKS)
+def test_an_upgrade_passes_codexs_call_ids_and_so_asks_for_trust_again():
+    assert "tool_use_id" not in read(CODEX_HOOKS)
     install("codex").unwrap()
-    assert read(CODEX_HOOKS) == trusted
+    assert "tool_use_id" in read(CODEX_HOOKS)
+    assert "untrusted" in faults_of("codex")
 
 
 def test_zots_extension_moves_with_what_the_user_added(home):
