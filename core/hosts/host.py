@@ -11,6 +11,7 @@ from msgspec import Struct
 
 if TYPE_CHECKING:
     from core.guards import Trigger
+    from core.hosts.archive import Archive
     from core.hosts.dialect import Dialect
     from core.install.installer import Installer
     from core.install.locations import Environment, Locations
@@ -33,6 +34,8 @@ class Host(Struct, frozen=True, kw_only=True):
     locator: "Callable[[], Callable[[Environment], Locations]]"
     # How its hooks speak, through `anvil-jev hook` or our server. None if it has no hooks.
     dialect: "Callable[[], Dialect] | None" = None
+    # Where its transcripts are, and how to read their calls. None if we cannot.
+    archive: "Callable[[], Archive] | None" = None
 
     # The guards' names for the host's tools. Any other tool keeps its own.
     tools: Mapping[str, str]

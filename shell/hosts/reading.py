@@ -1,8 +1,8 @@
-"""Reads a host's lines and transcripts, in bounded memory however long they are."""
+"""Reads the end of a host's transcript, in bounded memory however long it is."""
 
 import os
 from collections.abc import Iterator
-from typing import BinaryIO, Final
+from typing import Final
 
 from returns.result import Failure, Result, Success
 
@@ -13,18 +13,6 @@ from core.reasons import Refusal
 
 TAIL_BYTES: Final = 32 * 1024 * limits.KIB
 _BLOCK_BYTES: Final = 256 * limits.KIB
-_END_BYTES: Final = 64 * limits.KIB
-
-
-def read_line(stream: BinaryIO) -> bytes:
-    """Of a line past the limit, both ends with a NUL between, which no JSON holds."""
-    line = stream.readline(limits.EVENT_BYTES)
-    if len(line) < limits.EVENT_BYTES or line.endswith(b"\n"):
-        return line
-    head, tail = line[:_END_BYTES], line[-_END_BYTES:]
-    while not tail.endswith(b"\n") and (more := stream.readline(_END_BYTES)):
-        tail = (tail + more)[-_END_BYTES:]
-    return head + b"\0" + tail
 
 
 def read_transcript(transcript: Transcript, find_secret: FindSecret) -> Result[Turn, Refusal]:

@@ -11,7 +11,7 @@ from anyio import AsyncFile, to_thread
 from mcp.types import jsonrpc_message_adapter
 
 from core.hosts import mcp_calls
-from shell.hosts.reading import read_line
+from shell.storage.lines import read_line
 
 # More than any guard can judge. The SDK takes about 200 bytes for each.
 _MOST_VALUES: Final = 512 * 1024

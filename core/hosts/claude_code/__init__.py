@@ -21,6 +21,7 @@ HOST = Host(
     installer=lazy(f"{__name__}.install", "INSTALLER"),
     locator=lazy(f"{__name__}.locations", "locate"),
     dialect=lazy(f"{__name__}.hooks", "DIALECT"),
+    archive=lazy(f"{__name__}.archive", "ARCHIVE"),
     tools={
         **dict.fromkeys(("Bash", "PowerShell", "Monitor"), "shell"),
         **dict.fromkeys(("Edit", "NotebookEdit"), "edit"),

@@ -6,12 +6,12 @@ _MOVED_BY = "CLAUDE_CONFIG_DIR"
 
 
 def settings_file(env: Environment) -> str:
-    return _in_folder(env, "settings.json")
+    return in_folder(env, "settings.json")
 
 
 def state_files(env: Environment) -> tuple[str, str]:
     """Where the user's servers are, and the older name that is read instead if it exists."""
-    return env.path(env.folder(_MOVED_BY), ".claude.json"), _in_folder(env, ".config.json")
+    return env.path(env.folder(_MOVED_BY), ".claude.json"), in_folder(env, ".config.json")
 
 
 def locate(env: Environment) -> Locations:
@@ -23,10 +23,10 @@ def locate(env: Environment) -> Locations:
             *(".claude/settings*", ".claude.json", ".claude/.config.json"),
             *(".mcp.json", "managed-settings.json"),
         ),
-        credentials=(_in_folder(env, ".credentials.json"), *state),
+        credentials=(in_folder(env, ".credentials.json"), *state),
         off_switches=("claude mcp remove anvil-jev*",),
     )
 
 
-def _in_folder(env: Environment, name: str) -> str:
+def in_folder(env: Environment, name: str) -> str:
     return env.path(env.folder(_MOVED_BY, ".claude"), name)

@@ -22,6 +22,7 @@ HOST = Host(
     installer=lazy(f"{__name__}.install", "INSTALLER"),
     locator=lazy(f"{__name__}.locations", "locate"),
     dialect=lazy(f"{__name__}.hooks", "DIALECT"),
+    archive=lazy(f"{__name__}.archive", "ARCHIVE"),
     # Code mode's nested calls come with the same names.
     tools={"Bash": "shell", "apply_patch": "edit"},
     also_called={"apply_patch": "write"},

@@ -13,6 +13,9 @@ from core.hosts.turns import rows
 
 class _Change(Struct, frozen=True):
     type: str
+    content: str = ""
+    unified_diff: str = ""
+    move_path: str | None = None
 
 
 class _Item(Struct, frozen=True):

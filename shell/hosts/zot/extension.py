@@ -28,11 +28,11 @@ from core.reasons import is_successful
 from shell.effects import Effects
 from shell.hosts.checker import AT_ONCE, run_judge_tool
 from shell.hosts.enabled import EnabledGuards, load_enabled_guards, offers_judge
-from shell.hosts.reading import read_line
 from shell.hosts.responder import Responder
 from shell.hosts.zot.slash import Refusals, Slash
 from shell.panel.commands import PanelCommands
 from shell.pipeline.observing import HISTORY
+from shell.storage.lines import read_line
 from shell.threads import in_parallel
 
 # zot waits 2 s for the acknowledgement.

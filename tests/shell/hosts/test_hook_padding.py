@@ -10,9 +10,9 @@ from core.catalog import GUARDS
 from core.hosts import host_named, router
 from core.limits import EVENT_BYTES
 from shell.hosts.enabled import load_enabled_guards
-from shell.hosts.reading import read_line
 from shell.hosts.responder import Responder
 from shell.storage import history
+from shell.storage.lines import read_line
 from shell.testing import Spies
 from tests.support.hooking import (
     CLAUDE,

@@ -1,0 +1,1 @@
+"""Looks back: finds a judged call in its host's transcript, and replays whole transcripts."""
