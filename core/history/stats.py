@@ -64,12 +64,19 @@ class Verdicts(Struct, frozen=True, kw_only=True):
     figures: Mapping[str, Spread]
 
 
+class RuleCount(Struct, frozen=True):
+    calls: int
+    dismissed: int
+
+
 class Stats(Struct, frozen=True, kw_only=True):
     # Seconds since the epoch.
     period: tuple[float, float] | None
     total: Summary
     capabilities: Mapping[str, Summary]
     guards: Mapping[str, Mapping[Action, Verdicts]]
+    # By id, the most frequent first. A call can match several.
+    rules: Mapping[str, RuleCount]
 
 
 def spread_of(values: Sequence[float]) -> Spread:
@@ -84,6 +91,8 @@ class StatsBuilder:
 
     def __init__(self) -> None:
         self._times: list[float] = []
+        self._rules: Counter[str] = Counter()
+        self._dismissed_rules: Counter[str] = Counter()
         self._capabilities: dict[str, _Calls] = defaultdict(_Calls)
         self._guards: dict[str, dict[Action, _Verdicts]] = defaultdict(
             lambda: defaultdict(_Verdicts)
@@ -94,6 +103,9 @@ class StatsBuilder:
         name = record.capability or "unknown"
         self._times.append(record.at)
         self._capabilities[name].add(record, entry.dismissed)
+        for rule in dict.fromkeys(record.rules):
+            self._rules[rule] += 1
+            self._dismissed_rules[rule] += entry.dismissed
         # A guard that was switched off meanwhile sent a request, and judged nothing.
         if decision is not None and decision.basis != "off":
             self._guards[name][decision.observed].add(decision, entry.dismissed)
@@ -108,6 +120,10 @@ class StatsBuilder:
             total=total.summary(),
             capabilities={name: calls.summary() for name, calls in busiest},
             guards={name: self._verdicts(name) for name, _ in busiest if name in self._guards},
+            rules={
+                rule: RuleCount(calls, self._dismissed_rules[rule])
+                for rule, calls in self._rules.most_common()
+            },
         )
 
     def _verdicts(self, guard: str) -> dict[Action, Verdicts]:

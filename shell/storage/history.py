@@ -118,24 +118,41 @@ def scan(
     *,
     capability: str | None = None,
     guards_only: bool = False,
+    where: Callable[[Record], bool] | None = None,
 ) -> Result[int, StoreFailure]:
-    """Visit the entries, newest first, and say how many rows were too damaged to read.
+    """Visit `count` entries, newest first, and say how many rows were too damaged to read.
 
     It reads a page at a time, so memory stays flat and no writer is held up.
     """
-    if STORE.beside(_WAITING):
-        _write(None, None, LONG_WAIT_SECONDS)
+    _take_in_waiting()
     damaged, highest = 0, _LARGEST_ID
     while count > 0:
-        page = _select(highest, min(count, _PAGE_ROWS), capability, guards_only)
+        size = _PAGE_ROWS if where else min(count, _PAGE_ROWS)
+        page = _select(highest, size, capability, guards_only)
         if not (rows := page.value_or(None)):
             return Result.do(damaged for _ in page)
         entries = list(filter(None, map(_decode, rows)))
-        for entry in entries:
+        wanted = [each for each in entries if not where or where(each.record)][:count]
+        for entry in wanted:
             visit(entry)
         damaged += len(rows) - len(entries)
-        highest, count = rows[-1][0] - 1, count - len(rows)
+        highest, count = rows[-1][0] - 1, count - len(wanted)
     return Success(damaged)
+
+
+def find(number: int) -> Result[HistoryEntry | None, StoreFailure]:
+    """None when there is no such entry, or it is damaged."""
+    if not 0 < number <= _LARGEST_ID:
+        return Success(None)
+    _take_in_waiting()
+    return _select(number, 1, None, guards_only=False).map(
+        lambda rows: _decode(rows[0]) if rows and rows[0][0] == number else None
+    )
+
+
+def _take_in_waiting() -> None:
+    if STORE.beside(_WAITING):
+        _write(None, None, LONG_WAIT_SECONDS)
 
 
 def dismiss(number: int) -> Result[HistoryEntry | None, StoreFailure]:

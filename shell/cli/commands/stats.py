@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from core.guards.findings import Action, Basis
+from core.history.selection import Selection
 from core.history.stats import (
     DOLLARS_PER_MILLION_INPUT_TOKENS,
     Proportion,
@@ -20,6 +21,7 @@ from core.reasons import STATUS_OF
 from core.results.annotation import masked_summary
 from shell.cli.commands import stores
 from shell.cli.outcome import Report, Reported
+from shell.history.times import in_local_time, in_utc
 
 if TYPE_CHECKING:
     from shell.cli.screen import Screen, Span
@@ -37,30 +39,30 @@ _DECIDERS: Mapping[Basis, str] = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    stores.add_filter(parser)
+    stores.add_filters(parser)
 
 
 def run(arguments: Namespace) -> Reported:
-    builder = StatsBuilder()
-    scanned = stores.scan(builder.add, arguments.capability)
-    return scanned.map(lambda damaged: _report(builder.stats(), damaged, arguments.capability))
+    builder, selection = StatsBuilder(), Selection(arguments.capability, arguments.since)
+    scanned = stores.scan(builder.add, selection)
+    return scanned.map(lambda damaged: _report(builder.stats(), damaged, selection))
 
 
-def _report(stats: Stats, damaged: int, capability: str | None) -> Report:
+def _report(stats: Stats, damaged: int, selection: Selection) -> Report:
     def show(screen: "Screen") -> None:
         if stats.period:
             _show(screen, stats, stats.period)
         else:
-            stores.show_empty(screen, capability)
+            stores.show_empty(screen, selection)
         stores.show_gaps(screen, damaged)
 
-    period = stats.period and [stores.in_utc(at) for at in stats.period]
+    period = stats.period and [in_utc(at) for at in stats.period]
     data = {**msgspec.to_builtins(stats), "period": period, "damaged_rows": damaged}
     return Report(data, show)
 
 
 def _show(screen: "Screen", stats: Stats, period: tuple[float, float]) -> None:
-    first, last = map(stores.in_local_time, period)
+    first, last = map(in_local_time, period)
     total = stats.total
     screen.line(
         (_counted(total.calls, "call"), "strong"),
@@ -78,6 +80,11 @@ def _show(screen: "Screen", stats: Stats, period: tuple[float, float]) -> None:
         [_capability_row(name, summary) for name, summary in stats.capabilities.items()],
     )
     screen.line(("p50 and p95 are in ms, over the calls that were sent.", "quiet"))
+    if stats.rules:
+        rules = [
+            [rule, f"{each.calls:,}", f"{each.dismissed:,}"] for rule, each in stats.rules.items()
+        ]
+        _show_numbers(screen, ["Rule", "Calls", "Dismissed"], rules)
     for name, verdicts in stats.guards.items():
         _show_guard(screen, name, verdicts)
 

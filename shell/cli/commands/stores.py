@@ -1,11 +1,7 @@
-"""The commands on the two stores: `history`, `dismiss` and `cache`, and what `stats` shares.
-
-JSON is in UTC, and a person sees local time.
-"""
+"""The commands on the two stores: `history`, `dismiss` and `cache`, and what `stats` shares."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
 from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -15,8 +11,11 @@ from returns.result import Failure, Result, Success
 
 from core.catalog import CATALOG
 from core.history.record import HistoryEntry, Record, describe, notes_on, outcome_of, tone_of
+from core.history.selection import Selection, origin_of
 from core.reasons import Refusal
 from shell.cli.outcome import Problem, Report, Reported, problem_for
+from shell.cli.times import moment
+from shell.history.times import in_local_time, in_utc
 from shell.storage import history
 from shell.storage.store import StoreFailure
 
@@ -41,18 +40,20 @@ def configure_history(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-n", "--count", type=_count, default=20, metavar="N", help="how many calls (default: 20)"
     )
-    add_filter(parser)
+    parser.add_argument("--flagged", action="store_true", help="only warnings and stops")
+    add_filters(parser)
     parser.add_argument("--details", action="store_true", help="show each model and digest")
 
 
 def run_history(arguments: Namespace) -> Reported:
+    selection = Selection(arguments.capability, arguments.since, arguments.flagged)
     entries: list[HistoryEntry] = []
 
     def show(damaged: int, screen: "Screen") -> None:
         if entries:
             _show_history(screen, entries, arguments.details)
         else:
-            show_empty(screen, arguments.capability)
+            show_empty(screen, selection)
         show_gaps(screen, damaged)
 
     return Result.do(
@@ -60,7 +61,7 @@ def run_history(arguments: Namespace) -> Reported:
             {"entries": [*map(_entry_data, entries)], "damaged_rows": damaged},
             partial(show, damaged),
         )
-        for damaged in scan(entries.append, arguments.capability, arguments.count)
+        for damaged in scan(entries.append, selection, arguments.count)
     )
 
 
@@ -84,11 +85,15 @@ def _show_history(screen: "Screen", entries: Sequence[HistoryEntry], details: bo
             cells = [f"{cell}  " for cell in map(format, row, formats)]
             outcome = (cells[_OUTCOME], tone_of(entry.record))
             screen.line(*cells[:_OUTCOME], outcome, "".join(cells[_OUTCOME + 1 :]).rstrip())
-            notes = ["; ".join(notes_on(entry))]
+            notes = [_subject(entry.record), "; ".join(notes_on(entry))]
             if details:
                 notes += _details(entry.record)
             for note in filter(None, notes):
                 screen.line((note, "quiet"), indent=indent)
+
+
+def _subject(record: Record) -> str:
+    return ": ".join(filter(None, (origin_of(record), ", ".join(record.rules))))
 
 
 def _day(record: Record) -> str:
@@ -129,13 +134,11 @@ def configure_dismiss(parser: ArgumentParser) -> None:
 def run_dismiss(arguments: Namespace) -> Reported:
     """A dismissal is only counted, and lifts no verdict."""
 
-    def report(entry: HistoryEntry | None) -> Reported:
-        if entry is None:
-            message = f"The history has no call {arguments.id}. `anvil-jev history` lists them."
-            return Failure(Problem("invalid_input", message))
-        return Success(Report(_entry_data(entry), lambda screen: screen.line(describe(entry))))
+    def report(entry: HistoryEntry) -> Report:
+        return Report(_entry_data(entry), lambda screen: screen.line(describe(entry)))
 
-    return history.dismiss(arguments.id).alt(_store_problem).bind(report)
+    dismissed = history.dismiss(arguments.id).alt(_store_problem)
+    return dismissed.bind(partial(_known, arguments.id)).map(report)
 
 
 def configure_cache(parser: ArgumentParser) -> None:
@@ -152,29 +155,31 @@ def run_cache(arguments: Namespace) -> Reported:
     return cache.clear().alt(_store_problem).map(report)
 
 
-def add_filter(parser: ArgumentParser) -> None:
+def add_filters(parser: ArgumentParser) -> None:
     parser.add_argument("--capability", metavar="NAME", help="only this capability or guard")
+    parser.add_argument(
+        "--since", metavar="WHEN", type=moment, help="such as 2h, 7d or 2027-01-02, in local time"
+    )
 
 
 def scan(
-    visit: Callable[[HistoryEntry], object], capability: str | None, count: int = history.MOST_ROWS
+    visit: Callable[[HistoryEntry], object], selection: Selection, count: int = history.MOST_ROWS
 ) -> Result[int, Problem]:
     """Visit the newest entries, and say how many rows were damaged."""
+    capability = selection.capability
     if capability is not None and capability not in CATALOG:
         return Failure(problem_for(Refusal("unsupported_capability")))
-    return history.scan(visit, count, capability=capability).alt(_store_problem)
+    where = selection.includes if selection.is_narrowed else None
+    return history.scan(visit, count, capability=capability, where=where).alt(_store_problem)
 
 
 def _store_problem(failure: StoreFailure) -> Problem:
     return Problem("invalid_input", f"{failure.finding} {failure.fix}")
 
 
-def in_utc(at: float) -> str:
-    return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-
-def in_local_time(at: float) -> datetime:
-    return datetime.fromtimestamp(at, UTC).astimezone()
+def _known(number: int, entry: HistoryEntry | None) -> Result[HistoryEntry, Problem]:
+    message = f"The history has no call {number}. `anvil-jev history` lists them."
+    return Success(entry) if entry else Failure(Problem("invalid_input", message))
 
 
 def _entry_data(entry: HistoryEntry) -> dict[str, object]:
@@ -182,8 +187,13 @@ def _entry_data(entry: HistoryEntry) -> dict[str, object]:
     return {"id": entry.id, **fields, "at": in_utc(entry.record.at), "dismissed": entry.dismissed}
 
 
-def show_empty(screen: "Screen", capability: str | None) -> None:
-    screen.line(f"No calls {f'of {capability} ' if capability else ''}are recorded.")
+def show_empty(screen: "Screen", selection: Selection) -> None:
+    calls = "flagged calls" if selection.flagged else "calls"
+    if selection.capability:
+        calls += f" of {selection.capability}"
+    if selection.since is not None:
+        calls += f" since {in_local_time(selection.since):%Y-%m-%d %H:%M %Z}"
+    screen.line(f"No {calls} are recorded.")
     screen.line(
         ("Commands and guards are recorded here. `bridge` and the library are not.", "quiet")
     )

@@ -1,4 +1,5 @@
 import os
+import time
 
 import pytest
 
@@ -111,3 +112,46 @@ def test_dismissing_marks_one_call_once(calls):
 def test_dismissing_no_such_call_is_an_error(calls, number):
     ran = cli("dismiss", number, "--json")
     assert (ran.code, ran.json["error"]["code"]) == (1, "invalid_input")
+
+
+def test_flagged_and_since_apply_before_the_count(calls):
+    history.append(verdict("deny", at=time.time() - 3 * 3600))
+    history.append(verdict("none", at=time.time() - 60))
+    assert ids("--flagged") == [5, 3]
+    assert ids("--flagged", "-n", 1) == [5]
+    assert ids("--since", "2h") == ids("--since", "90m") == [6]
+    assert ids("--since", "7d") == [6, 5]
+    assert ids("--since", "999999999w") == [6, 5, 4, 3, 2, 1]
+    assert cli("stats", "--since", "1w", "--json").data["total"]["calls"] == 2
+    assert "No flagged calls since" in cli("history", "--flagged", "--since", "2h").out
+
+
+@posix_only
+@pytest.mark.parametrize(("zone", "count"), [("EAST-13", 4), ("UTC0", 0)])
+def test_a_date_is_in_local_time(calls, zone, count):
+    ran = process("stats", "--since", "2026-01-16", "--json", env={**os.environ, "TZ": zone})
+    assert ran.data["total"]["calls"] == count
+
+
+@pytest.mark.parametrize("name", ["history", "stats"])
+@pytest.mark.parametrize("when", ["", "2", "2y", "3M", "yesterday", "01/02/2026", "2026-02-30"])
+def test_a_time_that_cannot_be_read_is_refused_with_the_forms_that_can(name, when):
+    ran = cli(name, "--since", when)
+    assert ran.code == 2
+    assert "2h, 7d" in ran.err
+
+
+def test_a_time_in_the_future_is_refused():
+    assert "is in the future" in cli("history", "--since", "2999-01-01").err
+
+
+def test_a_row_names_its_host_tool_and_rules_and_stats_counts_the_rules():
+    history.append(verdict("ask", rules=("git.a", "files.b"), host="codex", tool="Bash"))
+    history.append(verdict("ask", rules=("files.b",)))
+    cli("dismiss", 2)
+    assert "codex Bash: git.a, files.b" in cli("history").out
+    assert cli("stats", "--json").data["rules"] == {
+        "files.b": {"calls": 2, "dismissed": 1},
+        "git.a": {"calls": 1, "dismissed": 0},
+    }
+    assert "Rule Calls Dismissed files.b 2 1 git.a 1 0" in words_of(cli("stats"))
