@@ -96,4 +96,4 @@ def collect(results: Iterable[Result[T, E]]) -> Result[tuple[T, ...], E]:
 
 def recover(result: Result[T, E], instead: Callable[[E], T]) -> T:
     """Where a chain of steps ends: its value, or what `instead` makes of its failure."""
-    return result.lash(lambda failure: Success(instead(failure))).unwrap()
+    return result.unwrap() if isinstance(result, Success) else instead(result.failure())

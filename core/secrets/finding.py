@@ -5,11 +5,11 @@ own tables, so a new name, prefix or rule needs no change here.
 """
 
 import re
+from collections.abc import Callable
 from functools import cache
 from itertools import chain
 from typing import Final
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
 from msgspec import Struct
 
 from core.secrets import (
@@ -22,6 +22,7 @@ from core.secrets import (
     places,
     tokens,
 )
+from core.secrets.keywords import Hit, search_for
 from core.secrets.names import Name
 from core.secrets.randomness import SHORTEST, excess_bits, looks_generated
 from core.secrets.spans import GENERATED, Span, compiled
@@ -46,7 +47,7 @@ class Cues(Struct, frozen=True):
 
 
 @cache
-def _keywords() -> tuple[list[tuple[str, str]], BytesAhoCorasick, re.Pattern[bytes]]:
+def _keywords() -> tuple[list[tuple[str, str]], Callable[[bytes], list[Hit]], re.Pattern[bytes]]:
     # Lowering bytes leaves other scripts as they are.
     spellings = {each for word in names.KEYWORDS for each in (word, word.title(), word.upper())}
     rows = [
@@ -54,9 +55,7 @@ def _keywords() -> tuple[list[tuple[str, str]], BytesAhoCorasick, re.Pattern[byt
         *(("prefix", prefix) for prefix in tokens.PREFIXES),
         *(("rule", word) for word in {key_blocks.KEYWORD, *(rule[0] for rule in places.RULES)}),
     ]
-    search = BytesAhoCorasick(
-        [word.encode().lower() for _, word in rows], implementation=Implementation.DFA
-    )
+    search = search_for([word.encode().lower() for _, word in rows])
     return rows, search, re.compile(names.REST + b"(" + names.SENTENCE + b")?")
 
 
@@ -67,7 +66,7 @@ def cues_in(text: str) -> Cues:
     named: list[tuple[int, int]] = []
     prefixes: list[tuple[int, str]] = []
     keywords: list[tuple[int, str]] = []
-    for index, start, end in search.find_matches_as_indexes(data, overlapping=True):
+    for index, start, end in search(data):
         role, word = rows[index]
         if role == "name":
             name = rest.match(data, end)

@@ -1,14 +1,13 @@
 """Finds generated strings in any text, with no help from a name. Bare hashes and UUIDs are not."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import accumulate, product
 from typing import Final
 
-from ahocorasick_rs import BytesAhoCorasick
-
 from core.secrets.commands import outside_code
+from core.secrets.keywords import Hit, search_for
 from core.secrets.randomness import (
     JUDGED_LENGTH,
     SHORTEST,
@@ -75,14 +74,14 @@ def _is_cue(triple: str) -> bool:
 
 
 @cache
-def _cues() -> tuple[bytes, bytes, BytesAhoCorasick]:
+def _cues() -> tuple[bytes, bytes, Callable[[bytes], list[Hit]]]:
     characters = list(map(chr, range(256)))
     outline = "".join(map(_outline_of, characters))
     runs = "".join("w" if each in "ahA0" else " " for each in outline)
     # None starts with a small letter, so that the search can skip over most of a text.
     triples = map("".join, product("A0!", "ahA0!", "ahA0!"))
     cues = [each.encode() for each in triples if _is_cue(each)]
-    return outline.encode(), runs.encode(), BytesAhoCorasick(cues)
+    return outline.encode(), runs.encode(), search_for(cues)
 
 
 def _candidates(text: str) -> list[tuple[int, int]]:
@@ -91,7 +90,7 @@ def _candidates(text: str) -> list[tuple[int, int]]:
     # One byte for each character, so that offsets hold. "replace" would join words with a `?`.
     data = text.encode("latin-1", "replace") + b" "
     outline, runs = data.translate(to_outline), data.translate(to_runs)
-    places = [at for _, at, _ in cues.find_matches_as_indexes(outline)]
+    places = [at for _, at, _ in cues(outline)]
     at = 0
     while (at := runs.find(_LONG_RUN, at)) >= 0:
         places.append(at)
