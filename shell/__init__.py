@@ -7,42 +7,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from core.guards import Situation
-    from core.guards.verdict import Verdict
-    from core.history.record import Record
-    from core.prd.assessment import Assessment
-    from core.results.annotation import Annotation
-    from core.results.audit import Audit
-    from core.results.verification import Verification
-    from shell.api.assess import assess
-    from shell.api.audit import audit
-    from shell.api.check import check
-    from shell.api.latest import LatestAdvisor
-    from shell.api.preview import Preview, preview
-    from shell.api.run import run
-    from shell.api.run_async import run_async
-    from shell.api.verify import verify
-    from shell.effects import Effects
-
-__all__ = [
-    "Annotation",
-    "Assessment",
-    "Audit",
-    "Effects",
-    "LatestAdvisor",
-    "Preview",
-    "Record",
-    "Situation",
-    "Verdict",
-    "Verification",
-    "assess",
-    "audit",
-    "check",
-    "preview",
-    "run",
-    "run_async",
-    "verify",
-]
+    from core.guards import Situation as Situation
+    from core.guards.verdict import Verdict as Verdict
+    from core.history.record import Record as Record
+    from core.prd.assessment import Assessment as Assessment
+    from core.results.annotation import Annotation as Annotation
+    from core.results.audit import Audit as Audit
+    from core.results.verification import Verification as Verification
+    from shell.api.batches import assess as assess
+    from shell.api.batches import audit as audit
+    from shell.api.check import check as check
+    from shell.api.latest import LatestAdvisor as LatestAdvisor
+    from shell.api.preview import Preview as Preview
+    from shell.api.preview import preview as preview
+    from shell.api.run import run as run
+    from shell.api.run_async import run_async as run_async
+    from shell.api.verify import verify as verify
+    from shell.effects import Effects as Effects
 
 _HOMES = {
     "Annotation": "core.results.annotation",
@@ -55,8 +36,8 @@ _HOMES = {
     "Situation": "core.guards",
     "Verdict": "core.guards.verdict",
     "Verification": "core.results.verification",
-    "assess": "shell.api.assess",
-    "audit": "shell.api.audit",
+    "assess": "shell.api.batches",
+    "audit": "shell.api.batches",
     "check": "shell.api.check",
     "preview": "shell.api.preview",
     "run": "shell.api.run",
@@ -66,6 +47,7 @@ _HOMES = {
 
 # Hidden from type checkers, which would otherwise accept any misspelt name.
 if not TYPE_CHECKING:
+    __all__ = list(_HOMES)
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

@@ -6,7 +6,6 @@ At most one call runs and one waits. There is no thread while Jev is off or idle
 import threading
 from typing import Self
 
-from msgspec import Struct
 from msgspec.structs import replace
 from returns.result import Failure, Success
 
@@ -19,11 +18,6 @@ from shell.effects import REAL, Effects
 from shell.pipeline.admission import Admission, Call, admit
 from shell.pipeline.observing import Observer, report
 from shell.settings.config_file import Config
-
-
-class _Job(Struct, frozen=True):
-    admission: Admission
-    source: object
 
 
 class LatestAdvisor:
@@ -45,7 +39,7 @@ class LatestAdvisor:
         self._worker: threading.Thread | None = None
         self._working = self._closed = False
         self._cancellation = Cancellation()
-        self._waiting: _Job | None = None
+        self._waiting: tuple[Admission, object] | None = None
         self._admission: Admission | None = None
         self._annotation: Annotation | None = None
 
@@ -60,7 +54,7 @@ class LatestAdvisor:
             self._cancellation = cancellation
             match admitted:
                 case Success(admission):
-                    self._admission, self._waiting = admission, _Job(admission, source)
+                    self._admission, self._waiting = admission, (admission, source)
                 case Failure(annotation):
                     self._annotation = annotation
                     self._changed.notify_all()
@@ -102,7 +96,7 @@ class LatestAdvisor:
         self._cancellation.cancel()
         self._waiting = self._admission = self._annotation = None
 
-    def _next_job(self) -> _Job | None:
+    def _next_job(self) -> tuple[Admission, object] | None:
         with self._changed:
             job, self._waiting = self._waiting, None
             self._working = job is not None
@@ -119,6 +113,7 @@ class LatestAdvisor:
 
     def _work(self) -> None:
         while job := self._next_job():
-            annotation = ask(job.admission, job.source)
-            newest = self._publish(job.admission, annotation)
+            admission, source = job
+            annotation = ask(admission, source)
+            newest = self._publish(admission, annotation)
             report(self._call.observer, annotation if newest else annotation.refused(SUPERSEDED))

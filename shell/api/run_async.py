@@ -4,7 +4,6 @@ import asyncio
 import os
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
 from functools import lru_cache
 from typing import Final, TypeVar
 
@@ -97,22 +96,16 @@ async def on_worker(
 
     Cancelling calls `stop`, and gives `on_abandoned` the outcome as soon as there is one.
     """
-    loop, done = asyncio.get_running_loop(), asyncio.Event()
     outcome: Future[Job[R]] = Future()
-
-    def wake(_: object) -> None:
-        # The loop may have closed.
-        with suppress(RuntimeError):
-            loop.call_soon_threadsafe(done.set)
-
-    outcome.add_done_callback(wake)
+    done = asyncio.wrap_future(outcome)
     job = Job(function, outcome.set_result)
     if not workers.submit(job):
         return Failure(_NO_THREAD)
     try:
-        if not await _is_set_within(done, start_within) and workers.withdraw(job):
+        await asyncio.wait([done], timeout=start_within)
+        if workers.withdraw(job):
             return Failure(_NO_TURN)
-        await done.wait()
+        await asyncio.shield(done)
     except asyncio.CancelledError:
         stop()
         if workers.withdraw(job):
@@ -120,14 +113,7 @@ async def on_worker(
             raise
         # Before the wait, which a second cancellation could cut short.
         outcome.add_done_callback(lambda _: on_abandoned(Success(job.result())))
-        if await _is_set_within(done, _UNWIND_SECONDS):
-            job.join()
+        await asyncio.wait([done], timeout=_UNWIND_SECONDS)
+        job.join()
         raise
     return Success(job.result())
-
-
-async def _is_set_within(event: asyncio.Event, seconds: float) -> bool:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await event.wait()
-    return event.is_set()

@@ -5,13 +5,13 @@ from returns.result import Failure, Result, Success
 from core.gate import policy
 from core.reasons import Refusal, is_successful, recover
 from core.results.annotation import Annotation, WireAnnotation
-from core.results.verification import Check, Verification, compare, parse_saved
+from core.results.verification import Verification, compare, parse_saved
 from core.settings import Settings
 from shell.pipeline import sources
 from shell.pipeline.admission import Generation, check_generation
 from shell.pipeline.planning import plan_locally
 from shell.settings import config_file
-from shell.settings.config_file import Config, Loaded
+from shell.settings.config_file import Config
 from shell.settings.overrides import active_override
 
 
@@ -29,36 +29,27 @@ def verify(
     which generation it belongs to, so pass the `config` and `generation` that made it.
     """
     loaded = config_file.load(config)
-    verified: Result[Verification, Refusal] = Result.do(
-        Verification(checks)
-        for settings in loaded.settings
-        for held in _find(annotation, settings)
-        for checks in _compare(held, source, settings, loaded, generation)
+
+    def check(held: WireAnnotation, settings: Settings) -> Result[Verification, Refusal]:
+        # Consent to export was given for the call itself, and is not asked for again.
+        intent = policy.intend(held.capability, allow_export=False)
+        if intent.capability is None:
+            return Success(Verification({"completed": False}))
+        plan = plan_locally(intent.capability, source, settings)
+        if plan.input_digest is None:
+            return Failure(plan.requests.failure())
+        checks = compare(held, plan.input_digest, plan.requests.value_or(()), settings.jev.model)
+        switches = policy.check_switches(loaded.settings, intent, active_override())
+        checks["enabled"] = is_successful(switches)
+        if isinstance(held, Annotation) and (snapshot := held.snapshot):
+            checks["settings"] = (snapshot.settings, snapshot.stamp) == (settings, loaded.stamp)
+            checks["generation"] = is_successful(check_generation(snapshot, generation))
+        return Success(Verification(checks))
+
+    verified = loaded.settings.bind(
+        lambda settings: _find(annotation, settings).bind(lambda held: check(held, settings))
     )
     return recover(verified, lambda refusal: Verification(refusal=refusal))
-
-
-def _compare(
-    held: WireAnnotation,
-    source: object,
-    settings: Settings,
-    loaded: Loaded,
-    generation: Generation | None,
-) -> Result[dict[Check, bool], Refusal]:
-    # Consent to export was given for the call itself, and is not asked for again.
-    intent = policy.intend(held.capability, allow_export=False)
-    if intent.capability is None:
-        return Success({"completed": False})
-    plan = plan_locally(intent.capability, source, settings)
-    if plan.input_digest is None:
-        return Failure(plan.requests.failure())
-    checks = compare(held, plan.input_digest, plan.requests.value_or(()), settings.jev.model)
-    switches = policy.check_switches(loaded.settings, intent, active_override())
-    checks["enabled"] = is_successful(switches)
-    if isinstance(held, Annotation) and (snapshot := held.snapshot):
-        checks["settings"] = (snapshot.settings, snapshot.stamp) == (settings, loaded.stamp)
-        checks["generation"] = is_successful(check_generation(snapshot, generation))
-    return Success(checks)
 
 
 def _find(annotation: object, settings: Settings) -> Result[WireAnnotation, Refusal]:

@@ -1,4 +1,4 @@
-"""`audit`: several selected inputs, asked about at once."""
+"""`audit` and `assess`: many inputs at once. While off, no file is read or parser loaded."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -14,6 +14,7 @@ from shell.pipeline.observing import Observer, observed
 from shell.settings.config_file import Config
 
 if TYPE_CHECKING:
+    from core.prd.assessment import Assessment
     from core.results.audit import Audit
     from shell.pipeline.batch import Progress
 
@@ -52,3 +53,40 @@ def _audit(
     call = AuthorizedCall(admission, source)
     items = call.content.bind(as_json).bind(parse_items).alt(call.admission.refuse)
     return items.map(lambda selected: audit_items(call, selected, progress))
+
+
+def assess(
+    source: object,
+    *,
+    config: Config = None,
+    allow_export: bool = False,
+    disabled: bool = False,
+    timeout_seconds: float | None = None,
+    generation: Generation | None = None,
+    effects: Effects | None = None,
+    observer: Observer | None = None,
+    progress: "Progress | None" = None,
+) -> "Assessment | Annotation":
+    """Review the acceptance criteria of Markdown text, or of a `Path`. The arguments are `audit`'s.
+
+    When a gate is closed or there are no criteria, the result is one annotation.
+    """
+    intent = intend("prd_review", allow_export=allow_export, disabled=disabled)
+    call = Call(intent, config, timeout_seconds, generation, effects or REAL, observer)
+    done = admit(call).bind(lambda admission: _assess(admission, source, progress))
+    return recover(done, partial(observed, observer))
+
+
+def _assess(
+    admission: Admission, source: object, progress: "Progress | None"
+) -> "Result[Assessment | Annotation, Annotation]":
+    from core.prd.assessment import assessment_of, select
+    from shell.pipeline.batch import audit_items
+    from shell.pipeline.sending import AuthorizedCall
+
+    call = AuthorizedCall(admission, source)
+    return Result.do(
+        assessment_of(selection, audit_items(call, selection.requests, progress))
+        for content in call.content
+        for selection in select(content, admission.grant.settings.jev.model)
+    ).alt(call.admission.refuse)
