@@ -84,11 +84,13 @@ class FileEdit(Struct, frozen=True):
     template: str = ""
 
     def apply(self, before: str | None) -> Result[FileChange, Refusal]:
+        inline = self.file.named_in(_INLINE)
         return Result.do(
             self._change(before, old, new)
             for old in self.file.holding(before or self.template)
             for text in self._edit(old.text or "", old.document).alt(self.file.named_in)
-            for new in self._check(text).alt(self.file.named_in)
+            for new in self.file.holding(text).alt(lambda _: inline)
+            for _ in require(new.installed(self.name) == self.content, inline)
         )
 
     def _edit(self, text: str, document: Table) -> Result[str, Refusal]:
@@ -100,13 +102,6 @@ class FileEdit(Struct, frozen=True):
         if self.content:
             return self.file.section.add(text, document, self.name, self.content).map(finish)
         return Success(finish(self.file.section.remove(text, document, self.empties)))
-
-    def _check(self, text: str) -> Result[HostFile, Refusal]:
-        return Result.do(
-            file
-            for file in self.file.holding(text).alt(lambda _: _INLINE)
-            for _ in require(file.installed(self.name) == self.content, _INLINE)
-        )
 
     def _change(self, before: str | None, old: HostFile, new: HostFile) -> FileChange:
         section = self.file.section

@@ -14,7 +14,7 @@ from core.install.launch import Launch
 from core.install.review import Installation, Summary
 from core.reasons import Refusal, recover
 from core.settings import Settings
-from shell.install import host_files, preflight, receipts
+from shell.install import host_files, preflight
 from shell.settings import config_file
 
 
@@ -40,7 +40,7 @@ def uninstall(host: str, *, dry_run: bool) -> Result[Summary, Refusal]:
     return Result.do(
         review.summarize(config, made)
         for config in host_files.load(host)
-        for made in host_files.apply(config.uninstalling(receipts.recall), dry_run)
+        for made in host_files.apply(config.uninstalling(host_files.read_receipt), dry_run)
     )
 
 

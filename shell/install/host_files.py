@@ -1,22 +1,24 @@
 """Reads and replaces a host's files. An edit is never laid over a write that it has not seen."""
 
 import errno
+import hashlib
 import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 
+import msgspec
 from returns.result import Failure, Result, Success
 
 from core import limits
 from core.hosts import host_named
 from core.install.edits import FileChange, FileEdit, HostFile, Lock
 from core.install.installer import HostConfig
+from core.install.json_text import EmptyContainers
 from core.install.sections import refuse
 from core.reasons import Refusal, collect
-from shell.install import receipts
-from shell.storage import atomic
+from shell.storage import atomic, locations
 from shell.storage.environment import current_environment
 from shell.storage.files import read_regular
 
@@ -47,7 +49,7 @@ def write(edits: Sequence[FileEdit]) -> Result[Sequence[FileChange], Refusal]:
 
     def keep(_: object) -> Sequence[FileChange]:
         for edit, change in zip(edits, done, strict=True):
-            receipts.update(edit, change)
+            _update_receipt(edit, change)
         return done
 
     return collect(_write(edit).map(done.append) for edit in edits).map(keep).lash(undo)
@@ -105,32 +107,18 @@ def _swap(file: HostFile, expected: str | None, text: str | None) -> bool:
         return True
     real = os.path.realpath(file.path)
     # The slow part, writing to disk, comes before the last look at the file.
-    with _staged(real, text) as staged, _holding(file.lock) if file.lock else nullcontext():
+    staging = nullcontext() if text is None else atomic.staging(real, text.encode())
+    with staging as staged, _holding(file.lock) if file.lock else nullcontext():
         if _read(file.path) != Success(expected):
             return False
-        if text is None:
-            os.unlink(real)
-        else:
+        if staged:
             os.replace(staged, real)
+        else:
+            os.unlink(real)
     if file.owns_folder:
         with suppress(OSError):
             os.rmdir(os.path.dirname(file.path))
     return True
-
-
-@contextmanager
-def _staged(path: str, text: str | None) -> Iterator[str]:
-    staged = f"{path}.{os.urandom(6).hex()}.tmp"
-    try:
-        if text is not None:
-            # As a second name of the file, it hands the file's mode and owner to what replaces it.
-            with suppress(OSError):
-                os.link(path, staged)
-            atomic.replace_file(staged, text.encode())
-        yield staged
-    finally:
-        with suppress(OSError):
-            os.unlink(staged)
 
 
 @contextmanager
@@ -149,3 +137,30 @@ def _holding(lock: Lock) -> Iterator[None]:
     finally:
         with suppress(OSError):
             os.rmdir(lock.path)
+
+
+def read_receipt(path: str) -> EmptyContainers:
+    """The empty containers that `install` filled, such as `"hooks": {}`, and no other text.
+
+    Without a receipt `uninstall` removes them too, which means the same to the host. So nothing
+    fails for want of one.
+    """
+    try:
+        data = read_regular(_receipt_path(path), limits.SETTINGS_BYTES).data
+        return msgspec.json.decode(data, type=dict[str, str])
+    except (OSError, msgspec.DecodeError):
+        return {}
+
+
+def _update_receipt(edit: FileEdit, change: FileChange) -> None:
+    with suppress(OSError):
+        if not edit.content:
+            os.unlink(_receipt_path(change.path))
+        elif change.empties and change.before != change.after:
+            empties = {**read_receipt(change.path), **change.empties}
+            atomic.replace_file(_receipt_path(change.path), msgspec.json.encode(empties))
+
+
+def _receipt_path(path: str) -> str:
+    digest = hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:16]
+    return os.path.join(locations.state_folder(), f"install-v1-{digest}.json")

@@ -27,6 +27,13 @@ def locked(path: str) -> Iterator[None]:
 def replace_file(path: str, data: bytes) -> None:
     """A new file is owner-only. Raises OSError, and then leaves the old file as it was."""
     real = os.path.realpath(path)
+    with staging(real, data) as temporary:
+        _move_over(temporary, real)
+
+
+@contextmanager
+def staging(real: str, data: bytes) -> Iterator[str]:
+    """A file that holds `data` and is ready to be moved over `real`. If it is not, it goes."""
     folder, name = os.path.split(real)
     make_private_folder(folder)
     descriptor, temporary = tempfile.mkstemp(dir=folder, prefix=f".{name}.")
@@ -37,11 +44,10 @@ def replace_file(path: str, data: bytes) -> None:
             os.fsync(descriptor)
         with suppress(FileNotFoundError):
             _copy_access(os.stat(real), temporary)
-        _move_over(temporary, real)
-    except BaseException:
+        yield temporary
+    finally:
         with suppress(OSError):
             os.unlink(temporary)
-        raise
 
 
 def _move_over(temporary: str, path: str) -> None:

@@ -1,9 +1,11 @@
-"""The guards' answers, by digest of the request as sent. Any doubt about one makes it a miss."""
+"""The guards' answers, by digest of the request as sent. Any doubt about one makes it a miss.
+
+A request's body holds the model and the questions as well as the masked text.
+"""
 
 from __future__ import annotations
 
 import time
-from hashlib import sha256
 from sqlite3 import Connection
 from typing import Final
 
@@ -11,7 +13,7 @@ import msgspec
 from returns.result import Result, Success
 
 from core.protocol.answers import Answers
-from core.protocol.request import Request
+from core.protocol.request import Request, digest
 from core.protocol.response import read_answers
 from shell.storage import locations
 from shell.storage.store import (
@@ -48,7 +50,7 @@ def get(request: Request) -> Answers | None:
         now = time.time()
         return connection.execute(
             "SELECT answers FROM answers WHERE request_digest = ? AND at > ? AND at <= ?",
-            (_digest(request), now - LIFETIME_SECONDS, now),
+            (digest(request.body), now - LIFETIME_SECONDS, now),
         ).fetchall()
 
     # A planted answer would pass for Jev's.
@@ -70,7 +72,7 @@ def put(request: Request, answers: Answers) -> None:
         now = time.time()
         number = connection.execute(
             "INSERT OR REPLACE INTO answers (request_digest, at, answers) VALUES (?, ?, ?)",
-            (_digest(request), now, msgspec.json.encode(answers).decode()),
+            (digest(request.body), now, msgspec.json.encode(answers).decode()),
         ).lastrowid
         # Rows are in order of age, so the search for the first fresh one stops early.
         connection.execute(
@@ -90,8 +92,3 @@ def clear() -> Result[int, StoreFailure]:
         return connection.execute("DELETE FROM answers").rowcount
 
     return Success(0) if STORE.is_absent() else STORE.write(delete, LONG_WAIT_SECONDS)
-
-
-def _digest(request: Request) -> str:
-    # The body holds the model and the questions as well as the masked text.
-    return sha256(request.body).hexdigest()

@@ -29,8 +29,7 @@ def read_source(
         is_ours = names[-1].lower() in map(str.lower, private_files(settings))
         if is_ours or any(map(is_secret_source, names)):
             return _sensitive("is a secret source, or a link to one")
-        status = os.stat(path)
-        if status.st_nlink > 1 and os.path.isfile(path):
+        if os.stat(path).st_nlink > 1 and os.path.isfile(path):
             return _sensitive("has a hard link, which could be a secret source's")
         return Success(read_regular(path, limit).data)
     except NotRegularError:

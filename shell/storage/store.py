@@ -101,7 +101,6 @@ class Store:
         self._lock = Lock()
         self._connection: sqlite3.Connection | None = None
         self._opened: tuple[str, int, int] | None = None
-        self._patience = 0.0
         atexit.register(self.close)
         if hasattr(os, "register_at_fork"):
             # SQLite forbids carrying a connection across a fork.
@@ -195,7 +194,7 @@ class Store:
             with self._connect(path, status, wait_seconds) as connection:
                 return Success(work(connection))
         except (sqlite3.Error, OSError, _NewerFormatError) as error:
-            failure, opened = _trouble(error, path), self._opened
+            failure, opened = _failure_of(error, path), self._opened
             self._disconnect()
             if writing and failure.kind == "damaged":
                 self._set_aside(path, opened)
@@ -206,7 +205,7 @@ class Store:
     def _connect(
         self, path: str, status: os.stat_result, wait_seconds: float
     ) -> sqlite3.Connection:
-        """The kept connection, unless the name has come to mean another file."""
+        """The open connection, unless the name has come to mean another file."""
         if not stat.S_ISREG(status.st_mode):
             raise NotRegularError
         if self._connection is None or self._opened != _identity(path, status):
@@ -214,13 +213,11 @@ class Store:
             self._connection = sqlite3.connect(
                 path, timeout=wait_seconds, isolation_level=None, check_same_thread=False
             )
-            self._opened, self._patience = _identity(path, status), wait_seconds
+            self._opened = _identity(path, status)
             self._connection.text_factory = bytes
             # The journal still undoes a killed process's write. Only a power cut can beat it.
             self._connection.execute("PRAGMA synchronous = OFF")
-        elif wait_seconds != self._patience:
-            self._connection.execute(f"PRAGMA busy_timeout = {wait_seconds * 1000:.0f}")
-            self._patience = wait_seconds
+        self._connection.execute(f"PRAGMA busy_timeout = {wait_seconds * 1000:.0f}")
         return self._connection
 
     def _version(self, connection: sqlite3.Connection) -> int:
@@ -257,7 +254,7 @@ def _identity(path: str, status: os.stat_result) -> tuple[str, int, int]:
     return path, status.st_dev, status.st_ino
 
 
-def _trouble(error: Exception, path: str) -> StoreFailure:
+def _failure_of(error: Exception, path: str) -> StoreFailure:
     if isinstance(error, _NewerFormatError):
         return StoreFailure("newer", path)
     if isinstance(error, OSError):

@@ -1,6 +1,7 @@
 """Codex's patch format. Every line is accounted for, or the patch is refused."""
 
 import re
+from itertools import chain
 from typing import Final
 
 from msgspec import Struct
@@ -67,12 +68,8 @@ def parse(patch: str) -> Result[tuple[Write | Edit, ...], Refusal]:
         elif line.strip() and not line.startswith("*** Environment ID: "):
             return Failure(_UNREADABLE)
 
-    changes: list[Write | Edit] = []
-    for section in sections:
-        if not (found := _changes(section)):
-            return Failure(_UNREADABLE)
-        changes += found
-    return Success(tuple(changes))
+    changes = [*map(_changes, sections)]
+    return Success(tuple(chain(*changes))) if all(changes) else Failure(_UNREADABLE)
 
 
 def _changes(section: _Section) -> list[Write | Edit]:

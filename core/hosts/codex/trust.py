@@ -37,7 +37,6 @@ _NEEDED_KEYS: Mapping[str, tuple[str, ...]] = {
 
 
 class _Handler(Struct, frozen=True, rename="camel"):
-    type: Literal["command", "mcp_tool", "prompt", "agent"]
     timeout: Annotated[int, Meta(ge=0)] | None = None
     on_failure: Literal["continue", "block"] | None = None
 

@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from returns.result import Result
@@ -10,9 +11,8 @@ from core.hosts import HOSTS, host_named
 from core.install.edits import FileChange
 from core.install.launch import Launch
 from core.install.review import Summary
-from core.reasons import Refusal, recover
-from core.settings import Settings
-from shell.cli.outcome import Outcome, Problem, Report, problem_for
+from core.reasons import Refusal
+from shell.cli.outcome import Problem, Report, Reported, problem_for
 from shell.install import actions
 from shell.settings import config_file
 
@@ -30,30 +30,27 @@ def configure(parser: ArgumentParser) -> None:
 configure_uninstall = configure
 
 
-def run(arguments: Namespace) -> Outcome:
+def run(arguments: Namespace) -> Reported:
     path, is_named = config_file.path_of(arguments.config), arguments.config is not None
     launch = Launch(sys.executable, path) if is_named else Launch(sys.executable, fallback=path)
-
-    def install(settings: Settings) -> Outcome:
-        done = actions.install(arguments.host, launch, settings, dry_run=arguments.dry_run)
-        return _outcome(done, arguments, "Installed for", "Already installed for")
-
-    return recover(config_file.load(path).settings.map(install), problem_for)
-
-
-def run_uninstall(arguments: Namespace) -> Outcome:
-    done = actions.uninstall(arguments.host, dry_run=arguments.dry_run)
-    return _outcome(done, arguments, "Uninstalled from", "Not installed for")
+    install = partial(actions.install, arguments.host, launch, dry_run=arguments.dry_run)
+    return Result.do(
+        _report(summary, arguments, "Installed for", "Already installed for")
+        for settings in config_file.load(path).settings.alt(problem_for)
+        for summary in install(settings).alt(_write_failed)
+    )
 
 
-def _outcome(
-    done: Result[Summary, Refusal], arguments: Namespace, changed: str, unchanged: str
-) -> Outcome:
-    reported = done.map(lambda summary: _report(summary, arguments, changed, unchanged))
-    return recover(reported, lambda refusal: Problem("config_write_failed", refusal.detail))
+def run_uninstall(arguments: Namespace) -> Reported:
+    done = actions.uninstall(arguments.host, dry_run=arguments.dry_run).alt(_write_failed)
+    return done.map(lambda it: _report(it, arguments, "Uninstalled from", "Not installed for"))
 
 
-def _report(summary: Summary, arguments: Namespace, changed: str, unchanged: str) -> Outcome:
+def _write_failed(refusal: Refusal) -> Problem:
+    return Problem("config_write_failed", refusal.detail)
+
+
+def _report(summary: Summary, arguments: Namespace, changed: str, unchanged: str) -> Report:
     """Of a host's files, only our own sections are ever shown."""
     dry_run, title = arguments.dry_run, host_named(arguments.host).title
 
