@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, Final, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 from returns.result import Failure, Result, Success
 
 from core.catalog import CATALOG
 from core.parsing.jsondata import Json, with_valid_unicode
-from core.parsing.shapes import conform
+from core.parsing.shapes import Exact, conform
 from core.qualification.labels import Label
 from core.reasons import Refusal, collect
 from core.secrets import holds_secret
@@ -25,7 +25,7 @@ Expected = Annotated[
 ]
 
 
-class LabelledCase(Struct, frozen=True, forbid_unknown_fields=True):
+class LabelledCase(Exact, frozen=True):
     id: Annotated[str, Meta(min_length=1, max_length=64, description="1 to 64 characters")]
     capability: str
     split: Split

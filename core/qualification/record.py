@@ -13,6 +13,7 @@ from returns.result import Failure, Result, Success
 
 from core.catalog import GUARDS
 from core.guards import guard_named
+from core.parsing.shapes import Exact
 from core.qualification import thresholds
 from core.qualification.cases import QUALIFIABLE, Expected, Split, Tag, invalid
 from core.qualification.labels import FLAGGED
@@ -46,11 +47,7 @@ STOPPING: Final[frozenset[Reason]] = frozenset(
 )
 
 
-class _Part(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    pass
-
-
-class Listed(_Part, frozen=True, kw_only=True):
+class Listed(Exact, frozen=True, kw_only=True):
     id: str
     tags: tuple[Tag, ...]
     expected: Expected
@@ -60,7 +57,7 @@ class Listed(_Part, frozen=True, kw_only=True):
     text: str | None
 
 
-class Subject(_Part, frozen=True, kw_only=True):
+class Subject(Exact, frozen=True, kw_only=True):
     """One capability's share of the run."""
 
     cases_digest: Digest
@@ -69,7 +66,7 @@ class Subject(_Part, frozen=True, kw_only=True):
     cases: Annotated[tuple[Listed, ...], Meta(min_length=1)]
 
 
-class Manifest(_Part, frozen=True, kw_only=True, tag="manifest"):
+class Manifest(Exact, frozen=True, kw_only=True, tag="manifest"):
     """Fixed before the first request. It holds no time, so the same run gives the same bytes."""
 
     schema: Literal["anvil.jev.qualification.v1"] = "anvil.jev.qualification.v1"
@@ -79,7 +76,7 @@ class Manifest(_Part, frozen=True, kw_only=True, tag="manifest"):
     subjects: Annotated[dict[str, Subject], Meta(min_length=1)]
 
 
-class RunStart(_Part, frozen=True, kw_only=True, tag="sitting"):
+class RunStart(Exact, frozen=True, kw_only=True, tag="sitting"):
     began: str
     version: str
     concurrency: int
@@ -89,7 +86,7 @@ class RunStart(_Part, frozen=True, kw_only=True, tag="sitting"):
     trust_overrides: tuple[str, ...]
 
 
-class Attempt(_Part, frozen=True, kw_only=True, tag="attempt"):
+class Attempt(Exact, frozen=True, kw_only=True, tag="attempt"):
     capability: str
     case: str
     origin: Origin

@@ -116,14 +116,14 @@ def _report(
         thresholds_tried=tried,
         notes=tuple(_notes(record, origins)),
         capabilities=scores,
-        failures=failures_in(list(record.attempts)),
+        failures=failures_in(record),
         latency=tuple(_latency(*each) for each in record.starts),
     )
 
 
-def failures_in(attempts: Sequence[Attempt]) -> dict[Reason, int]:
-    reasons = Counter(each.annotation.reason for each in attempts if not each.annotation.used)
-    return dict(reasons.most_common())
+def failures_in(record: RunRecord) -> dict[Reason, int]:
+    reasons = (each.annotation.reason for each in record.attempts if not each.annotation.used)
+    return dict(Counter(reasons).most_common())
 
 
 def _changed(record: RunRecord, jev: JevSettings) -> dict[str, list[str]]:
@@ -177,8 +177,8 @@ def compare(this: Qualification, other: Qualification) -> Result[Qualification, 
 
 
 def _change(this: Scores, other: Scores, model_differs: bool) -> AgreementChange:
-    here, there = ([c.id for c in each.cases if c.state == "agreed"] for each in (this, other))
-    gained, lost = sorted(set(here) - set(there)), sorted(set(there) - set(here))
+    here, there = ({c.id for c in each.cases if c.state == "agreed"} for each in (this, other))
+    gained, lost = sorted(here - there), sorted(there - here)
     differences = {
         "model": model_differs,
         "rubric": this.rubric_digest != other.rubric_digest,

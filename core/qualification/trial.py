@@ -73,27 +73,23 @@ def plan_trial(
             .lash(lambda why: invalid(f"Case {case.id!r} of {case.capability}: {why}"))
         )
 
-    def subject(name: str, planned: Sequence[Pending]) -> Result[Subject, Refusal]:
-        its = [each for each in planned if each.case.capability == name]
-        return Result.do(
-            Subject(
+    def trial(planned: tuple[Pending, ...], digests: Sequence[str]) -> Trial:
+        subjects = {}
+        for name, digest in zip(selected, digests, strict=True):
+            its = [each for each in planned if each.case.capability == name]
+            subjects[name] = Subject(
                 cases_digest=digest,
                 rubric_digest=_combined(each.request.rubric.digest for each in its),
                 thresholds=thresholds.in_force(name, jev),
                 cases=tuple(each.listed for each in its),
             )
-            for digest in digest_input(as_sent(selected[name]))
-        )
-
-    def trial(planned: Sequence[Pending], subjects: Sequence[Subject]) -> Trial:
-        by_name = dict(zip(selected, subjects, strict=True))
-        manifest = Manifest(model=jev.model, split=split, labels=labels, subjects=by_name)
-        return Trial(manifest, tuple(planned))
+        manifest = Manifest(model=jev.model, split=split, labels=labels, subjects=subjects)
+        return Trial(manifest, planned)
 
     return Result.do(
-        trial(planned, subjects)
+        trial(planned, digests)
         for planned in collect(plan_case(case) for cases in selected.values() for case in cases)
-        for subjects in collect(subject(name, planned) for name in selected)
+        for digests in collect(digest_input(as_sent(cases)) for cases in selected.values())
     )
 
 

@@ -1,10 +1,9 @@
 """The record and the page on disk. A record is only added to, and no other file is overwritten."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from threading import Lock
-from typing import BinaryIO, Final
+from typing import Final
 
 from filelock import FileLock, Timeout
 from returns.result import Result, Success
@@ -15,9 +14,11 @@ from core.qualification.page import OPENING
 from core.qualification.record import Attempt, RunRecord, RunStart, encode_line, parse_record
 from core.reasons import Refusal
 from shell.storage import atomic
-from shell.storage.files import NotRegularError, TooLargeError, read_regular
+from shell.storage.files import NotRegularError, TooLargeError, open_private, read_regular
 
 MOST_BYTES: Final = 64 * limits.KIB * limits.KIB
+# Takes a line from any thread. It has left the process by the time that this returns.
+Append = Callable[[RunStart | Attempt], None]
 
 
 def explain(error: OSError) -> str:
@@ -58,25 +59,18 @@ def claiming(path: str) -> Iterator[bytes]:
                 os.unlink(lock)
 
 
-class Appender:
-    """Takes lines from any thread. Each has left the process by the time that `add` returns."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-        self._lock = Lock()
-
-    def add(self, line: RunStart | Attempt) -> None:
-        with self._lock:
-            self._file.write(encode_line(line))
-            self._file.flush()
-
-
 @contextmanager
-def appending(path: str, opening: bytes) -> Iterator[Appender]:
+def appending(path: str, opening: bytes) -> Iterator[Append]:
     """A new record is owner-only. Raises OSError."""
-    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+
+    def append(line: RunStart | Attempt) -> None:
+        # A buffered file has a lock of its own, so lines from different threads never mix.
+        file.write(encode_line(line))
+        file.flush()
+
+    with open(path, "ab", opener=open_private) as file:
         file.write(opening)
-        yield Appender(file)
+        yield append
         os.fsync(file.fileno())
 
 

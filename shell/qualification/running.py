@@ -1,4 +1,4 @@
-"""Sends a trial's cases, each as a call of its found, and records every outcome as it arrives.
+"""Sends a trial's cases, each as a call of its own, and records every outcome as it arrives.
 
 The run ends as soon as the settings, a permission or the case file differ from how it began.
 """
@@ -35,9 +35,6 @@ from shell.resolver import Address
 # OpenSSL reads both in place of its built-in locations.
 _TRUST_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
 
-# Told what is about to be sent, before anything is.
-Announce = Callable[[Estimate], object]
-
 
 class RunOptions(Struct, frozen=True, kw_only=True):
     capabilities: Sequence[str]
@@ -46,6 +43,9 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     source: object
     out: str
     concurrency: int
+    # Told what is about to be sent, before anything is.
+    announce: Callable[[Estimate], object] = lambda _: None
+    progress: Progress | None = None
 
 
 class RunResult(Struct, frozen=True):
@@ -71,9 +71,7 @@ def _trial(
     return selected.bind(lambda each: plan_trial(each, wanted.split, labels, settings.jev, plan))
 
 
-def run_trial(
-    admission: Admission, wanted: RunOptions, announce: Announce, progress: Progress | None
-) -> Result[RunResult, Refusal]:
+def run_trial(admission: Admission, wanted: RunOptions) -> Result[RunResult, Refusal]:
     settings = admission.grant.settings
     if wanted.source is None:
         trial, check = bundled_trial(wanted, settings), admission.check_current
@@ -82,48 +80,40 @@ def run_trial(
         cases = call.content.bind(sources.as_json).bind(parse_cases)
         trial = cases.bind(lambda found: _trial(found, "user-supplied", wanted, settings))
         check = call.check_current
-    return trial.bind(
-        lambda each: _resume(each, _Sender(admission, check, announce, progress), wanted)
-    )
+    return trial.bind(_Run(admission, check, wanted).resume)
 
 
-def _resume(trial: Trial, sender: "_Sender", wanted: RunOptions) -> Result[RunResult, Refusal]:
-    try:
-        with files.claiming(wanted.out) as existing:
-            return Result.do(
-                _send_the_rest(trial, record, opening, sender, wanted)
-                for record, opening in resume(existing, trial.manifest)
-            )
-    except OSError as error:
-        return invalid(f"The record cannot be written: {files.explain(error)}.")
-
-
-def _send_the_rest(
-    trial: Trial, record: RunRecord, opening: bytes, sender: "_Sender", wanted: RunOptions
-) -> RunResult:
-    pending = trial.without({key for key, attempt in record.outcomes().items() if attempt.final})
-    if pending:
-        with files.appending(wanted.out, opening) as appender:
-            start = sender.send_all(pending, wanted.concurrency, appender)
-        record = replace(record, starts=(*record.starts, start))
-    return RunResult(record, estimate(pending), sender.stopped)
-
-
-class _Sender:
-    def __init__(
-        self, admission: Admission, check: Check, announce: Announce, progress: Progress | None
-    ) -> None:
-        self.stopped: Refusal | None = None
+class _Run:
+    def __init__(self, admission: Admission, check: Check, wanted: RunOptions) -> None:
         self._admission = admission
-        self._check = check
-        self._announce = announce
-        self._progress = progress
+        self._wanted = wanted
+        self._stopped: Refusal | None = None
         self._addresses: list[str] = []
         self._trust_overrides = tuple(filter(os.environ.get, _TRUST_VARIABLES))
         watched = replace(admission.call.effects, resolver=self._resolve)
         self._batch = Batch(
             replace(admission, call=replace(admission.call, effects=watched)), check
         )
+
+    def resume(self, trial: Trial) -> Result[RunResult, Refusal]:
+        try:
+            with files.claiming(self._wanted.out) as existing:
+                resumed = resume(existing, trial.manifest)
+                return resumed.map(lambda found: self._send_the_rest(trial, *found))
+        except OSError as error:
+            return invalid(f"The record cannot be written: {files.explain(error)}.")
+
+    def _send_the_rest(self, trial: Trial, record: RunRecord, opening: bytes) -> RunResult:
+        wanted, start = self._wanted, self._start()
+        settled = {key for key, attempt in record.outcomes().items() if attempt.final}
+        if pending := trial.without(settled):
+            with files.appending(wanted.out, opening) as append:
+                append(start)
+                wanted.announce(estimate(pending))
+                ask = partial(self._ask, append)
+                attempts = self._batch.run(ask, pending, wanted.concurrency, wanted.progress)
+            record = replace(record, starts=(*record.starts, (start, [*filter(None, attempts)])))
+        return RunResult(record, estimate(pending), self._stopped)
 
     def _resolve(self, host: str, port: int) -> Sequence[Address]:
         """Watches the transport's own lookups, since a separate one could get another answer.
@@ -134,32 +124,22 @@ class _Sender:
         self._addresses.extend(address for address, _ in addresses)
         return addresses
 
-    def send_all(
-        self, pending: Sequence[Pending], concurrency: int, appender: files.Appender
-    ) -> tuple[RunStart, list[Attempt]]:
-        start = self._start(concurrency)
-        appender.add(start)
-        self._announce(estimate(pending))
-        ask = partial(self._ask, appender)
-        attempts = self._batch.run(ask, pending, concurrency, self._progress)
-        return start, [attempt for attempt in attempts if attempt]
-
-    def _start(self, concurrency: int) -> RunStart:
+    def _start(self) -> RunStart:
         return RunStart(
             began=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
             version=__version__,
-            concurrency=concurrency,
+            concurrency=self._wanted.concurrency,
             timeout_seconds=self._admission.grant.settings.jev.timeout_seconds,
             environment=f"Python {platform.python_version()} on {platform.system()} "
             f"{platform.machine()}, {os.cpu_count()} CPUs",
             trust_overrides=self._trust_overrides,
         )
 
-    def _ask(self, appender: files.Appender, pending: Pending) -> Attempt | None:
+    def _ask(self, append: files.Append, pending: Pending) -> Attempt | None:
         match self._batch.check_current():
             case Failure(refusal):
-                self.stopped = self.stopped or refusal
-        if self.stopped:
+                self._stopped = self._stopped or refusal
+        if self._stopped:
             return None
         case, observer = pending.case, self._admission.call.observer
         annotation = observed(observer, self._batch.ask(case.capability, case.input))
@@ -175,9 +155,9 @@ class _Sender:
             annotation=msgspec.convert(annotation.to_dict(), WireAnnotation),
         )
         if not attempt.final:
-            self.stopped = annotation.refusal
+            self._stopped = annotation.refusal
         try:
-            appender.add(attempt)
+            append(attempt)
         except OSError:
             # Answers that cannot be kept must not be paid for.
             self._batch.cancel()

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from typing import get_args
 
 import msgspec
+from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from core.gate.policy import intend
@@ -107,7 +108,7 @@ def _send(admission: Admission, wanted: RunOptions) -> Reported:
         screen.line(("If this is interrupted, the same command resumes it.", "quiet"))
 
     with showing_progress("Asking") as progress:
-        result = run_trial(admission, wanted, announce, progress)
+        result = run_trial(admission, replace(wanted, announce=announce, progress=progress))
     return result.alt(_problem).map(lambda each: _summary(each, wanted))
 
 
@@ -161,7 +162,7 @@ def _summary(result: RunResult, wanted: RunOptions) -> Report:
         "completed": completed,
         "failed": failed,
         "remaining": remaining,
-        "failures": failures_in(list(result.record.attempts)),
+        "failures": failures_in(result.record),
         "stopped": result.stopped.reason if result.stopped else None,
     }
 
@@ -196,18 +197,13 @@ def _report(arguments: Namespace) -> Reported:
         path = arguments.html
         return PASSED if path is None else files.write_page(path, page.render(report))
 
-    reported: Result[Report, Refusal] = Result.do(
-        _scores(report)
+    def scores(report: Qualification) -> Report:
+        code = 0 if report.passed else EXIT_FLAGGED
+        return Report(msgspec.to_builtins(report), lambda screen: show_report(screen, report), code)
+
+    return Result.do(
+        scores(report)
         for record in files.read_record(arguments.record)
         for report in report_on(record, jev, arguments.trying).bind(compared)
         for _ in write_page(report)
-    )
-    return reported.alt(_problem)
-
-
-def _scores(report: Qualification) -> Report:
-    return Report(
-        msgspec.to_builtins(report),
-        lambda screen: show_report(screen, report),
-        0 if report.passed else EXIT_FLAGGED,
-    )
+    ).alt(_problem)
