@@ -4,7 +4,7 @@ Text stays as it was typed, since `2*3*4` or `__init__` would not survive being 
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Final, Literal
 
 from markdown_it import MarkdownIt
@@ -14,8 +14,8 @@ from returns.result import Failure, Result, Success
 
 from core import limits
 from core.prd import wording
-from core.prd.reflow import joined
 from core.reasons import Refusal
+from core.secrets import mask_text
 
 Kind = Literal[
     "heading",
@@ -32,7 +32,6 @@ _PARSER: Final = (
     .disable(["code", "inline", "reference"])
 )
 _CODE_OR_COMMENT: Final = re.compile(r"`[^`\n]*`|<!--.*?(?:(?P<closed>-->)|\Z)", re.DOTALL)
-_MARGIN: Final = re.compile(r"[ \t>]*")
 _TAGS_ONLY: Final = re.compile(r"(?:</?(?:a|br|details|div|hr|img|p|span)\b[^<>]*>\s*)+")
 _BREAK: Final = re.compile(r"<br ?/?>", re.IGNORECASE)
 _SPACES: Final = str.maketrans({"\xa0": " ", "\u3000": " ", "\u200b": None, "\ufeff": None})
@@ -57,6 +56,14 @@ def blocks_of(markdown: str) -> Result[list[Block], Refusal]:
         detail = f"The document is nested more than {limits.NESTING} deep."
         return Failure(Refusal("input_too_large", detail))
     return Success(list(_walk(SyntaxTreeNode(tokens), text.split("\n"), in_item=False)))
+
+
+def joined(lines: Iterable[str]) -> str:
+    """As one line, except where a line's end is what shows a word to be a secret."""
+    as_typed = "\n".join(lines)
+    if "\n" in as_typed and mask_text(as_typed).counts:
+        return as_typed
+    return " ".join(as_typed.split())
 
 
 def _without_comments(text: str) -> str:
@@ -84,9 +91,7 @@ def _line(node: SyntaxTreeNode) -> int:
 
 
 def _margin(line: str) -> int:
-    margin = _MARGIN.match(line)
-    assert margin is not None
-    return len(margin[0].expandtabs(4))
+    return len(line.removesuffix(line.lstrip(" \t>")).expandtabs(4))
 
 
 def _paragraph(node: SyntaxTreeNode, lines: Sequence[str], *, in_item: bool) -> Iterator[Block]:

@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
 from typing import Final
 
 from msgspec import Struct
 from returns.result import Result
 
 from core.prd import wording
-from core.prd.blocks import Block, blocks_of
-from core.prd.reflow import joined
+from core.prd.blocks import Block, blocks_of, joined
 from core.prd.scopes import is_marked, scopes_of
 from core.reasons import Refusal
 
@@ -119,22 +117,18 @@ def _step(text: str) -> str | None:
 
 def _join_steps(parts: Sequence[Criterion]) -> list[Criterion]:
     """Given, When and Then on lines or bullets of their own are one criterion."""
-    starts: list[int] = []
+    scenarios: list[list[Criterion]] = []
     reached: set[str] | None = None
-    for index, part in enumerate(parts):
+    for part in parts:
         step = _step(part.text)
         too_late = _TOO_LATE_FOR.get(step or "")
         if reached is None or too_late is None or reached & too_late:
-            starts.append(index)
+            scenarios.append([])
             reached = set() if step or wording.NUMBERED.match(part.text) else None
-        else:
-            starts.append(starts[-1])
+        scenarios[-1].append(part)
         if reached is not None and step != "scenario":
             reached.update(_KEYWORD.findall(part.text.lower()))
             # "Given a full disk, saving fails." has its outcome, without the word.
             if ", " in part.text and part.text.endswith("."):
                 reached.add("then")
-    return [
-        Criterion(parts[start].line, joined(part.text for _, part in steps))
-        for start, steps in groupby(zip(starts, parts, strict=True), key=lambda pair: pair[0])
-    ]
+    return [Criterion(steps[0].line, joined(step.text for step in steps)) for steps in scenarios]

@@ -38,12 +38,16 @@ class _RefusedError(Exception):
 
 
 def read_reply(reply: Reply, request: Request) -> Response:
+    if reply.status != 200:
+        return Response(Failure(refusal_for(reply, request.body)))
     usage: Usage = {}
     try:
-        if reply.status != 200:
-            return Response(Failure(refusal_for(reply, request.body)))
         document = _document(reply.body)
-        usage = _usage(document.get("usage"))
+        counts = _object(document.get("usage"))
+        usage = {
+            "input_tokens": _count(_field(counts, "input_tokens")),
+            "output_tokens": _count(_field(counts, "output_tokens")),
+        }
         if not isinstance(document.get("model"), str):
             raise _RefusedError("malformed_response")
         if document["model"] != request.model:
@@ -122,14 +126,6 @@ def _count(value: Json) -> int:
     if type(value) is int and 0 <= value <= _MOST_TOKENS:
         return value
     raise _RefusedError("invalid_number")
-
-
-def _usage(value: Json) -> Usage:
-    given = _object(value)
-    return {
-        "input_tokens": _count(_field(given, "input_tokens")),
-        "output_tokens": _count(_field(given, "output_tokens")),
-    }
 
 
 def _answer(value: Json, question: Question) -> Answer:

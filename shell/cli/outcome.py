@@ -20,7 +20,6 @@ Code = Literal[
 ]
 
 EXIT_PROBLEM: Final = 1
-EXIT_USAGE: Final = 2
 # The command worked, and its answer is no.
 EXIT_FLAGGED: Final = 3
 

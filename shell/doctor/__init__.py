@@ -6,9 +6,7 @@ from typing import Final
 from shell.doctor import gates, hosts, network, storage
 from shell.doctor.diagnosis import Diagnosis, Setup
 
-Check = Callable[[Setup], Diagnosis]
-
-CHECKS: Final[Mapping[str, Check]] = {
+CHECKS: Final[Mapping[str, Callable[[Setup], Diagnosis]]] = {
     "settings": gates.settings_file,
     "overrides": gates.off_switches,
     "permissions": gates.permissions,
@@ -21,7 +19,3 @@ CHECKS: Final[Mapping[str, Check]] = {
     "agent hosts": hosts.agent_hosts,
     "live call": network.live_call,
 }
-
-
-def examine(setup: Setup) -> dict[str, Diagnosis]:
-    return {name: check(setup) for name, check in CHECKS.items()}

@@ -4,9 +4,7 @@ import os
 import ssl
 from collections.abc import Mapping
 
-from returns.pipeline import is_successful
-
-from core.reasons import Reason
+from core.reasons import Reason, is_successful
 from core.results import notices
 from core.settings import parse_settings
 from shell.api.run import run_call

@@ -6,7 +6,6 @@ Each reaches the library through `shell`, which imports only the function that i
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
-from msgspec import Struct
 from msgspec.structs import replace
 from returns.result import Result
 
@@ -14,7 +13,7 @@ import shell
 from core import limits
 from core.catalog import GUARDS
 from core.parsing import jsondata
-from core.parsing.shapes import conform
+from core.parsing.shapes import Exact, conform
 from core.reasons import Refusal, recover
 from core.results.annotation import masked_summary
 from core.settings import parse_anvil_settings
@@ -27,7 +26,7 @@ if TYPE_CHECKING:
     from shell.cli.screen import Screen
 
 
-class _Envelope(Struct, frozen=True, forbid_unknown_fields=True):
+class _Envelope(Exact, frozen=True):
     jev: Any
     allow_api: bool
     allow_export: bool

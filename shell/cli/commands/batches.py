@@ -6,10 +6,10 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import asdict
-from returns.result import Result
 
 import shell
 from core.results.annotation import Annotation
+from core.settings import Settings
 from shell.cli import options, results
 from shell.cli.outcome import Outcome, Report, Reported, invalid_input, problem_for
 from shell.cli.progress import showing_progress
@@ -88,34 +88,30 @@ def _ask(
 def _preview(arguments: Namespace) -> Reported:
     from core.prd.assessment import select
 
-    path = arguments.file
-    return Result.do(
-        _preview_report(selection, settings.jev.model)
-        for settings in config_file.load(arguments.config).settings.alt(problem_for)
-        for content in sources.fetch(path, partial(read_source, settings=settings)).alt(
-            invalid_input
-        )
-        for selection in select(content, model=settings.jev.model).alt(invalid_input)
-    )
+    def report(settings: Settings) -> Reported:
+        model = settings.jev.model
+        content = sources.fetch(arguments.file, partial(read_source, settings=settings))
+        selection = content.bind(partial(select, model=model)).alt(invalid_input)
+        return selection.map(partial(_preview_report, model=model))
+
+    return config_file.load(arguments.config).settings.alt(problem_for).bind(report)
 
 
 def _preview_report(selection: "Selection", model: str) -> Report:
     requests = [each for plan in selection.plans(model) for each in plan.requests.value_or(())]
-    data = {
-        "criteria": [asdict(criterion) for criterion in selection.criteria],
-        "bodies": [request.body.decode() for request in requests],
-    }
-    return Report(data, lambda screen: _show_preview(screen, selection, len(requests)))
+    criteria = selection.criteria
 
+    def show(screen: "Screen") -> None:
+        rows = ([str(criterion.line), criterion.text] for criterion in criteria)
+        screen.table(rows, header=("Line", "Criterion"))
+        screen.line()
+        screen.line(
+            f"Nothing was sent. Criteria: {len(criteria)}. Requests needed: {len(requests)}. ",
+            ("--json gives each request's exact body.", "quiet"),
+        )
 
-def _show_preview(screen: "Screen", selection: "Selection", requests: int) -> None:
-    rows = ([str(criterion.line), criterion.text] for criterion in selection.criteria)
-    screen.table(rows, header=("Line", "Criterion"))
-    screen.line()
-    screen.line(
-        f"Nothing was sent. Criteria: {len(selection.criteria)}. Requests needed: {requests}. ",
-        ("--json gives each request's exact body.", "quiet"),
-    )
+    bodies = [request.body.decode() for request in requests]
+    return Report({"criteria": [*map(asdict, criteria)], "bodies": bodies}, show)
 
 
 def _show_refused(screen: "Screen", annotation: Annotation) -> None:

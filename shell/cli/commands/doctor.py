@@ -30,15 +30,14 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Outcome:
     path = config_file.path_of(arguments.config)
     intent = intend(TRIAL_CAPABILITY, allow_export=arguments.allow_export, mode="trial")
+    trial = Call(intent, path, effects=arguments.effects, observer=HISTORY)
     setup = Setup(
         path=path,
         configured=config_file.load(path).settings,
         effects=arguments.effects,
-        trial=Call(intent, path, effects=arguments.effects, observer=HISTORY)
-        if arguments.live
-        else None,
+        trial=trial if arguments.live else None,
     )
-    found = doctor.examine(setup)
+    found = {name: check(setup) for name, check in doctor.CHECKS.items()}
     healthy = all(diagnosis.state != "fail" for diagnosis in found.values())
     checks = [{"name": name, **msgspec.to_builtins(each)} for name, each in found.items()]
     return Report(
