@@ -3,17 +3,25 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, partial
 
 
 @contextmanager
 def showing_progress(title: str) -> Iterator[Callable[[int, int], None] | None]:
+    """A bar on standard error, to be told the number finished and the total. It then vanishes."""
+
+    @cache
+    def bar() -> Callable[..., None]:
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+        from shell.cli.screen import console_for
+
+        columns, console = (title, BarColumn(), MofNCompleteColumn()), console_for(sys.stderr)
+        progress = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+        return partial(stack.enter_context(progress).update, progress.add_task(title, total=None))
+
+    def show(finished: int, total: int) -> None:
+        bar()(completed=finished, total=total)
+
     with ExitStack() as stack:
-
-        @cache
-        def bar() -> Callable[[int, int], None]:
-            from shell.cli.screen import progress_bar
-
-            return stack.enter_context(progress_bar(title))
-
-        yield (lambda finished, total: bar()(finished, total)) if sys.stderr.isatty() else None
+        yield show if sys.stderr.isatty() else None

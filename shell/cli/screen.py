@@ -3,9 +3,7 @@
 import io
 import os
 import re
-import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import Literal, TextIO, TypeAlias
 
 from rich.console import Console
@@ -41,7 +39,7 @@ class _Console(Console):
         raise BrokenPipeError
 
 
-def _console(stream: TextIO) -> Console:
+def console_for(stream: TextIO) -> Console:
     if isinstance(stream, io.TextIOWrapper):
         stream.reconfigure(errors="backslashreplace")
     return _Console(
@@ -66,7 +64,7 @@ def _glued(words: str) -> str:
 
 class Screen:
     def __init__(self, stream: TextIO) -> None:
-        self._console = _console(stream)
+        self._console = console_for(stream)
 
     def line(self, *spans: Span, indent: int = 0) -> None:
         """One paragraph, wrapped to the terminal."""
@@ -100,15 +98,3 @@ class Screen:
             line = Text.assemble(*pieces)
             line.rstrip()
             self._console.print(line, soft_wrap=True)
-
-
-@contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on standard error, to be told the number finished and the total. It then vanishes."""
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress
-
-    console = _console(sys.stderr)
-    columns = (title, BarColumn(), MofNCompleteColumn())
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
-        task = progress.add_task(title, total=None)
-        yield lambda finished, total: progress.update(task, completed=finished, total=total)
