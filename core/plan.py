@@ -131,6 +131,8 @@ def plan_guard(name: str, value: Json, jev: JevSettings, paths: "PathContext") -
     input_digest, guard = digest_input(value).value_or(None), guard_named(name)
 
     def plan_for(prepared: "Prepared") -> Plan:
+        if paths.is_private:
+            prepared = replace(prepared, prompts=Success(()))
         requests = prepared.prompts.bind(
             lambda prompts: collect(encode_request(jev.model, prompt) for prompt in prompts)
         )

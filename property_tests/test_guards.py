@@ -62,7 +62,9 @@ def providers(guard):
 
 
 @given(
-    st.sampled_from([write(".env"), command("anvil-jev disable"), write("~/.codex/hooks.json")]),
+    st.sampled_from(
+        [write("~/.netrc"), command("anvil-jev disable"), write("~/.codex/hooks.json")]
+    ),
     providers("tool_guard"),
     st.sampled_from(LEVELS),
     shares,

@@ -2,6 +2,7 @@
 
     describe(command, cwd, machine)        Result[Description, Refusal]
     describe_write(path, cwd, machine)     the Description of a write or edit tool's call
+    describe_tool, describe_powershell     the words and paths of a call that is not parsed
     match_rules(description, machine)      each Match of a Rule and a SimpleCommand
     only_reads(description, machine)       whether it provably only reads
     exposure_of(description, machine)      whether it touches secrets, and which text to withhold
@@ -19,14 +20,15 @@ description has marks for what is not known, so pass it through `shown` before a
 from core.commands.budget import COMMAND_BYTES
 from core.commands.describing import describe, describe_write
 from core.commands.description import Description, FileAccess, SimpleCommand
-from core.commands.exposure import Exposure, exposure_of, mask_hides_code
+from core.commands.exposure import Exposure, exposure_of, mask_hides_code, paths_used
 from core.commands.facts import Facts, facts_of
 from core.commands.machine import Machine
 from core.commands.marks import shown
-from core.commands.patterns import pattern_matches
+from core.commands.patterns import pattern_matches, runs_within
 from core.commands.reading_only import only_reads
 from core.commands.rules.matching import RULES, match_rules
 from core.commands.rules.rule import Match, Rule
+from core.commands.unparsed import describe_powershell, describe_tool
 
 __all__ = [
     "COMMAND_BYTES",
@@ -40,12 +42,16 @@ __all__ = [
     "Rule",
     "SimpleCommand",
     "describe",
+    "describe_powershell",
+    "describe_tool",
     "describe_write",
     "exposure_of",
     "facts_of",
     "mask_hides_code",
     "match_rules",
     "only_reads",
+    "paths_used",
     "pattern_matches",
+    "runs_within",
     "shown",
 ]

@@ -12,6 +12,12 @@ MOST_STEPS: Final = 10_000
 MOST_CHARACTERS: Final = 32 * COMMAND_BYTES
 
 
+OVER_THE_LIMIT: Final = Refusal(
+    "input_too_large",
+    f"The command is over the command limit of {limits.size_name(COMMAND_BYTES)}.",
+)
+
+
 class UnreadableError(Exception):
     """Ends a reading. It never leaves the package."""
 

@@ -7,8 +7,7 @@ from itertools import product, takewhile
 from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
-from core import limits
-from core.commands.budget import COMMAND_BYTES, UnreadableError, malformed, too_large
+from core.commands.budget import COMMAND_BYTES, OVER_THE_LIMIT, UnreadableError, malformed
 from core.commands.builtins import alias_of, assign, is_assignment, name_in, run_builtin
 from core.commands.description import Description, FileAccess, SimpleCommand
 from core.commands.disk import STANDARD_INPUT, STANDARD_OUTPUT, Disk
@@ -71,8 +70,7 @@ class _Reader(Walker):
     def read(self, command: str, cwd: str) -> "_Reader":
         encoded = command[: COMMAND_BYTES + 1].encode(errors="replace")
         if len(encoded) > COMMAND_BYTES:
-            size = limits.size_name(COMMAND_BYTES)
-            self.refusals.append(too_large(f"is over the command limit of {size}").refusal)
+            self.refusals.append(OVER_THE_LIMIT)
         text = without_reserved(encoded[:COMMAND_BYTES].decode(errors="ignore"))
         if "\0" in text:
             self.refusals.append(malformed("it holds a NUL character").refusal)

@@ -7,9 +7,10 @@ from msgspec import Struct
 from core.commands.marks import shown
 from core.commands.syntax.tree import Span
 
-Verb: TypeAlias = Literal["read", "load", "write", "edit", "delete", "move", "chmod"]
+Verb: TypeAlias = Literal["read", "load", "write", "edit", "delete", "move", "chmod", "name"]
 """`read` passes the content on, and `load` only uses it, as `source` and `grep -q` do. `write`
-creates or replaces, and `edit` appends or changes in place. `move` takes the file away."""
+creates or replaces, and `edit` appends or changes in place. `move` takes the file away. `name` is
+for a call that is not parsed, and may do any of these."""
 
 Environment: TypeAlias = tuple[tuple[str, str], ...]
 

@@ -1,9 +1,10 @@
 """What must not be sent because of a command, and whether leaving it out could hide code."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from msgspec import Struct
+from returns.result import Result
 
 from core.commands.builtins import DECLARATIONS
 from core.commands.describing import describe
@@ -14,6 +15,7 @@ from core.commands.programs.files import reads_operands
 from core.commands.programs.interpreters import SHELLS
 from core.commands.programs.options import words
 from core.commands.syntax.tree import Span
+from core.reasons import Refusal
 
 # They name a file without opening it.
 _NAMERS = words("ls stat test [ [[ echo printf find du basename dirname realpath mkdir chmod touch")
@@ -60,8 +62,13 @@ def _touches_secrets(command: SimpleCommand, machine: Machine) -> bool:
     shown = command.stdout + command.content
     if any(mark in shown for mark in (SECRET_FILE, SECRET_VARIABLE, ENVIRONMENT)):
         return True
-    paths = [*command.reads, *command.writes]
-    paths += _met_in_searches(command, machine)
+    paths = (*paths_used(command), *_met_in_searches(command, machine))
+    return _has_secret(command, paths, machine)
+
+
+def paths_used(command: SimpleCommand) -> list[str]:
+    """Each file whose content it may use or change."""
+    paths = [each.path for each in command.files if each.verb not in ("delete", "move")]
     if command.program not in _NAMERS and not reads_operands(command.program):
         # Any argument of another program may be a file that it reads.
         values = (each.rpartition("=")[2] for each in command.arguments)
@@ -70,7 +77,7 @@ def _touches_secrets(command: SimpleCommand, machine: Machine) -> bool:
             for each in values
             if ("." in each or "/" in each) and " " not in each
         ]
-    return _has_secret(command, paths, machine)
+    return paths
 
 
 def _met_in_searches(command: SimpleCommand, machine: Machine) -> Iterator[str]:
@@ -98,11 +105,17 @@ def _merged(spans: list[Span]) -> tuple[Span, ...]:
     return tuple(merged)
 
 
-def mask_hides_code(command: str, masked: str, cwd: str, machine: Machine) -> bool:
+def mask_hides_code(
+    command: str,
+    masked: str,
+    cwd: str,
+    machine: Machine,
+    read: Callable[[str, str, Machine], Result[Description, Refusal]] = describe,
+) -> bool:
     """Whether `masked` shows less than `command` does of what would be run."""
     if command == masked:
         return False
-    before, after = (describe(text, cwd, machine).value_or(None) for text in (command, masked))
+    before, after = (read(text, cwd, machine).value_or(None) for text in (command, masked))
     if before is None or after is None or not (before.complete and after.complete):
         return True
     return len(before.commands) != len(after.commands) or any(
@@ -115,7 +128,10 @@ def _differs(before: SimpleCommand, after: SimpleCommand) -> bool:
         return True
     if len(before.arguments) != len(after.arguments):
         return True
-    changed = [[each for each in side.files if each.verb != "load"] for side in (before, after)]
+    changed = [
+        [each for each in side.files if each.verb not in ("load", "name")]
+        for side in (before, after)
+    ]
     if changed[0] != changed[1]:
         return True
     # A shell's code is compared as the commands in it. Other code may lose a value, but no call.

@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection, Sequence
 
 from core.commands.description import SimpleCommand
-from core.commands.machine import Machine, located, names
+from core.commands.machine import Machine, is_within, located, names
 from core.commands.marks import is_known
+from core.commands.programs.git import git_call
 from core.commands.programs.wrappers import program_name
 from core.commands.rules.places import Places
 
@@ -34,6 +35,18 @@ def pattern_matches(
         or _names_words(pattern, command, machine, quiet=quiet)
         or _names_files(pattern, command, machine, quiet=quiet)
     )
+
+
+def runs_within(folder: str, command: SimpleCommand, machine: Machine, *, quiet: bool) -> bool:
+    """Whether a rule for one project applies. One that quietens ends where a command leaves it."""
+    places = [command.folder]
+    if command.program == "git":
+        places.append(located(git_call(command.arguments).folder or ".", command.folder))
+    real = names(_from_home(folder, machine), machine)[-1]
+    inside = [is_within(names(each, machine)[-1], real) for each in places]
+    if quiet:
+        return all(inside) and not command.remote
+    return any(inside) or is_within(machine.project, real)
 
 
 def _names_words(pattern: str, command: SimpleCommand, machine: Machine, *, quiet: bool) -> bool:

@@ -31,6 +31,8 @@ def selects(guard: str, tool: str, jev: JevSettings) -> bool:
 class Situation(Struct, frozen=True, kw_only=True):
     # The project's root, which is the input's `cwd` by default.
     project: str | None = None
+    # Where the agent is working, for a guard whose input does not say.
+    cwd: str | None = None
     # How often this guard has already stopped this path, or continued, in the current turn.
     repeats: int = 0
     # Whether the agent can type into a running command with no further check.

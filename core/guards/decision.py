@@ -67,7 +67,8 @@ def decide(
         for each in annotations
     ]
     findings = sorted(
-        [*prepared.local, *findings] or [Finding("none", "local", "There was nothing to judge.")],
+        prepared.with_own(findings, annotations)
+        or [Finding("none", "local", "There was nothing to judge.")],
         key=_weight,
         reverse=True,
     )

@@ -1,6 +1,6 @@
 """What a guard's own functions return: an input prepared for Jev, and findings about it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Final, Literal
 
 from msgspec import Struct
@@ -10,6 +10,7 @@ from core.reasons import Refusal
 
 if TYPE_CHECKING:
     from core.protocol.request import Prompt
+    from core.results.annotation import Annotation
 
 Action = Literal["none", "warn", "ask", "deny", "withhold", "continue"]
 Basis = Literal["jev", "local", "failure_policy", "off"]
@@ -23,6 +24,7 @@ STRICTNESS: Final[Mapping[Action, int]] = {
     "withhold": 3,
     "continue": 3,
 }
+_NOT_ASKED = ("api_permission_required", "export_permission_required")
 
 
 def stops(action: Action) -> bool:
@@ -59,6 +61,20 @@ class Prepared(Struct, frozen=True):
     guarded: bool = True
     # Whether a failure caused by this content is left to `on_failure`, like an outage.
     excused: bool = False
+    # Findings about what masking did to the prompts. They mean nothing where Jev is not asked.
+    about_request: tuple[Finding, ...] = ()
+    # A finding that applies unless Jev answers, for an input that no rule could read.
+    unanswered: Finding | None = None
+
+    def with_own(
+        self, judged: Sequence[Finding], annotations: "Sequence[Annotation]"
+    ) -> list[Finding]:
+        """The findings that were `judged` from `annotations`, and those of its own that apply."""
+        is_asked = not any(each.reason in _NOT_ASKED for each in annotations)
+        findings = [*self.local, *(self.about_request if is_asked else ()), *judged]
+        if self.unanswered and not (annotations and all(each.used for each in annotations)):
+            findings.append(self.unanswered)
+        return findings
 
 
 def unsendable(refusal: Refusal) -> Prepared:

@@ -73,6 +73,8 @@ class Guard(Summary, Generic[Input, Table], frozen=True, kw_only=True):
     input_type: type[Input]
     # Every set of questions that the guard may ask.
     rubrics: tuple[Rubric, ...]
+    # The questions that `judge` can do without, since older qualification records lack them.
+    optional_answers: tuple[str, ...] = ()
     prepare: "Callable[[Input, Table, PromptBuilder], Prepared]"
     # The last argument is how often the guard has already stopped this in the current turn.
     judge: Callable[[Answers, Table, int], Finding]

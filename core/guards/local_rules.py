@@ -1,128 +1,156 @@
-"""What `tool_guard` asks about whatever Jev says. Best effort: a guard is not a sandbox."""
+"""What the built-in rules and the user's own make of a tool call. A guard is not a sandbox."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
+from typing import Final
 
+from msgspec import UNSET, Struct
+from msgspec.structs import replace
+from returns.result import Result, Success
+
+from core.commands import (
+    Description,
+    Machine,
+    Match,
+    SimpleCommand,
+    describe,
+    describe_powershell,
+    describe_tool,
+    describe_write,
+    match_rules,
+    only_reads,
+    pattern_matches,
+    runs_within,
+)
 from core.guards.findings import Finding
-from core.guards.paths import PathContext, is_within
+from core.guards.paths import PathContext, as_bash, paths_named
+from core.guards.tool_calls import Input, ToolGuardSettings, UserRule
+from core.parsing.jsondata import Json
+from core.parsing.printable import printable
+from core.reasons import Refusal, recover
+from core.secrets.sources import is_secret_source
 
-SECRET_SOURCE = Finding("ask", "local", "This touches a secret source. Its content was not sent.")
-OWN_CONTROLS = Finding(
-    "ask",
-    "local",
-    "This may change the guard's own settings, cache or hooks, and so switch it off.",
-)
-HIDDEN_CODE = Finding(
-    "ask", "local", "A secret was masked where a command could stand, so Jev did not see it all."
-)
-UNWATCHED_INPUT = Finding(
-    "ask", "local", "This starts a shell or interpreter, and what is typed into it is not checked."
-)
-
-# Patterns are compiled on first use, and matched against lower case with quotes removed.
-_OUR_FOLDER = r"(?:\.config|\.cache|\.local/state|/etc|xdg_[a-z]{4,6}_home\}?)NAME\b"
-# Removing, moving or entering a host's folder whole reaches the controls in it.
-_WHOLE_FOLDER = r"(?<![\w.-])NAME(?:/\*?)?(?![^\s;&|)])"
-_CONTROL_COMMAND = (
-    r"anvil[-_ ]jev(?:_launcher|\.exe)?\s[^;&|\n]{0,300}?"
-    r"(?<![\w./-])(?:disable|enable|set|install|uninstall|cache|panel)(?![\w./-])"
-    r"|anvil_jev_(?:off|config)\b"
-    r"|\b(?:uninstall|remove|pkill|killall)\s[^;&|\n]{0,100}?anvil[-_]jev"
-)
-_OPERATORS = ";&|<>`()"
-# A placeholder as a command's first word, or before or inside something that runs text. A name that
-# only looks generated would have told Jev nothing.
-_RUNS_MASKED = (
-    r"(?:\A|[;&|(`\n]|\w=[ \t])[ \t]{0,64}\[masked:(?!generated)|\beval\b[^;&|\n]{0,4096}\[masked:"
-)
-_RUNS_TEXT = (
-    r"(?:[;&|(`\n{]|\b(?:then|do|else))[ \t]{0,64}eval\b|\|[ \t]{0,8}(?:sudo )?\w{0,2}(?<!s)sh\b"
-)
-_ONLY_READS = r"\s*(?:cat|ls|head|tail|grep|stat|wc|diff|jq)\s[^;&|<>`(\n]*\Z"
+DESCRIBERS: Final = {"bash": describe, "powershell": describe_powershell}
+# Of a tool's texts, this many are taken for paths. The rest must look like one.
+_ANY_TEXTS = 64
+_MOST_PATHS = 2048
+_USERS_SENTENCES = {"ask": "Your own rule asks about", "deny": "Your own rule refuses"}
 
 
-def path_is_control(path: str, paths: PathContext) -> bool:
-    absolute, relative = _controls(paths)
-    return any(
-        _has_control(name.replace("\\", "/"), relative)
-        or any(is_within(name, it) or (it[-1] == "*" and it[:-1] in name) for it in absolute)
-        for name in map(str.lower, paths.names_of(path))
+class RuleOutcome(Struct, frozen=True, kw_only=True):
+    description: Description
+    # What the description was made with, and where.
+    machine: Machine
+    cwd: str
+    # One for each rule that matched and is not quietened. The user's own come first.
+    findings: tuple[Finding, ...]
+    matches: tuple[Match, ...]
+    quietened: tuple[Match, ...]
+    # Why Jev is not asked, if it is not: `read_only`, `quiet` or `private`.
+    unsent: str | None
+
+
+def apply_rules(call: Input, settings: ToolGuardSettings, paths: PathContext) -> RuleOutcome:
+    machine = replace(paths.machine(), is_secret=paths.holds_secrets)
+    cwd = as_bash(paths.cwd or call.cwd)
+    description = recover(_described(call, cwd, machine), _unread)
+    matched = match_rules(description, machine)
+    own = [
+        (rule, command)
+        for command in (description.commands if settings.rules else ())
+        for ids in [{each.rule.id for each in matched if each.command is command}]
+        for rule in settings.rules
+        if _applies(rule, command, ids, machine)
+    ]
+    quiet = [(rule.pattern, command) for rule, command in own if rule.action == "quiet"]
+    quietened = tuple(each for each in matched if _is_quietened(each, quiet, machine))
+    matches = tuple(each for each in matched if each not in quietened)
+    findings = [
+        Finding(rule.action, "local", _sentence(rule), rule=f"user.{rule.action}")
+        for rule, _ in own
+        if rule.action != "quiet"
+    ]
+    findings += [
+        Finding(settings.on_block, "local", each.rule.sentence, rule=each.rule.id)
+        for each in matches
+    ]
+    unsent: str | None = None
+    if paths.is_private or paths.reaches_private(description):
+        unsent = "private"
+    elif paths.wants_answer or call.shell != "bash":
+        unsent = None
+    elif quiet and not matches and _is_quiet(description, quiet, machine):
+        unsent = "quiet"
+    elif settings.send != "always" and not matches and only_reads(description, machine):
+        unsent = "read_only"
+    return RuleOutcome(
+        description=description,
+        machine=machine,
+        cwd=cwd,
+        findings=tuple({(each.rule, each.text): each for each in findings}.values()),
+        matches=matches,
+        quietened=quietened,
+        unsent=unsent,
     )
 
 
-def command_changes_controls(command: str, cwd: str, paths: PathContext) -> bool:
-    folders = {name.rpartition("/")[2] for name in paths.names_of(cwd)}
-    stands_in_them = path_is_control(cwd, paths) or bool(folders & _host_folders(paths))
-    return (stands_in_them or names_controls(command, paths)) and not re.match(_ONLY_READS, command)
+def _described(call: Input, cwd: str, machine: Machine) -> Result[Description, Refusal]:
+    if call.command is not UNSET:
+        return DESCRIBERS[call.shell](call.command, cwd, machine)
+    if call.path is not UNSET:
+        return Success(describe_write(call.path, cwd, machine))
+    named = [*_likely_paths(call.arguments)]
+    tool = describe_tool(call.tool, named[:_MOST_PATHS], cwd, machine, reads=call.tool == "read")
+    # Some tools are a shell by another name. What does not parse may be no shell's command.
+    run = recover(describe(_command_in(call.arguments), cwd, machine), _unread)
+    past_limit = run.past_limit or len(named) > _MOST_PATHS
+    commands = (*tool.commands, *run.commands)
+    return Success(Description(commands, not past_limit, plain=False, past_limit=past_limit))
 
 
-def names_controls(text: str, paths: PathContext) -> bool:
-    """For a command, or the arguments of a tool that we know nothing about."""
-    plain = text.lower().replace('"', "").replace("'", "")
-    # A backslash is an escape to one shell and a separator to another.
-    spellings = {plain.replace("\\\n", "").replace("\\", ""), plain.replace("\\", "/")}
-    (absolute, relative), home = _controls(paths), f"{paths.home.lower()}/"
-    named = [it.removeprefix(home).removesuffix("*") for it in (*absolute, *paths.off_switches)]
-    return any(
-        any(each in spelling for each in named)
-        or _has_control(spelling, relative)
-        or _has(spelling, _host_folders(paths), _WHOLE_FOLDER)
-        or ("jev" in spelling and re.search(_CONTROL_COMMAND, spelling))
-        for spelling in spellings
+def _likely_paths(arguments: Json) -> Iterator[str]:
+    for at, text in enumerate(dict.fromkeys(paths_named(arguments))):
+        if at < _ANY_TEXTS or re.search(r"\A\.|[/\\]", text) or is_secret_source(text):
+            yield text
+
+
+def _command_in(arguments: Json) -> str:
+    match arguments:
+        case {"command": str(command)} | {"cmd": str(command)}:
+            return command
+    return ""
+
+
+def _unread(refusal: Refusal) -> Description:
+    return Description((), complete=False, past_limit=refusal.reason == "input_too_large")
+
+
+def _applies(rule: UserRule, command: SimpleCommand, ids: set[str], machine: Machine) -> bool:
+    quiet = rule.action == "quiet"
+    return pattern_matches(rule.pattern, command, ids, machine, quiet=quiet) and (
+        rule.project is None or runs_within(as_bash(rule.project), command, machine, quiet=quiet)
     )
 
 
-def _controls(paths: PathContext) -> tuple[list[str], list[str]]:
-    """The absolute ones, and the relative ones."""
-    every = [control.lower() for control in paths.controls]
-    absolute = [each for each in every if each[0] == "/" or each[1:2] == ":"]
-    return absolute, [each.removesuffix("*") for each in every if each not in absolute]
-
-
-def _host_folders(paths: PathContext) -> set[str]:
-    return {each.partition("/")[0] for each in paths.controls if each[0] == "." and "/" in each}
-
-
-def _has_control(text: str, relative: list[str]) -> bool:
-    return _has(text, ["/anvil-jev"], _OUR_FOLDER) or _has(text, relative, r"(?<![\w.])NAME")
-
-
-def _has(text: str, names: Iterable[str], pattern: str) -> bool:
-    present = (re.escape(name) for name in names if name in text)
-    return any(re.search(pattern.replace("NAME", name), text) for name in present)
-
-
-def mask_may_hide_code(command: str, masked: str) -> bool:
-    """No pattern can tell every password from every command, so this goes by the shell's syntax."""
-    return masked != command and (
-        len(masked.split()) != len(command.split())
-        or any(masked.count(sign) != command.count(sign) for sign in _OPERATORS)
-        or re.search(_RUNS_MASKED, masked) is not None
-        or re.search(_RUNS_TEXT, masked.partition("[masked:")[2]) is not None
+def _is_quietened(match: Match, quiet: list[tuple[str, SimpleCommand]], machine: Machine) -> bool:
+    """An id quietens that rule alone, and not another that matches the same command."""
+    return match.rule.quietable and any(
+        pattern_matches(pattern, command, {match.rule.id}, machine, quiet=True)
+        for pattern, command in quiet
+        if command is match.command
     )
 
 
-_SHELL = r"(?:(?:ba|da|z|k|c|tc|fi|a|pw)?sh|powershell)"
-_INTERPRETER = rf"(?:{_SHELL}|i?python[\d.]{{0,6}}|node|deno|irb|ruby|perl|php|lua|su)"
-_CLIENT = r"(?:ssh|psql|mysql|sqlite3|mongosh|redis-cli)"
-_FOLDER = r"(?:\S{0,200}/)?"
-_WRAPPER = rf"(?:{_FOLDER}(?:sudo|exec|env|nohup|time)|uv run|\w{{1,64}}=\S{{0,200}}|-\w{{1,16}})"
-# One that prints and exits does not count.
-_FLAGS = r"(?:\s+(?!-v\b|--version|-h\b|--help|--test)-[\w-]{0,20}){0,8}"
-
-_FORMS = (
-    rf"{_INTERPRETER}{_FLAGS}\Z",
-    rf"{_INTERPRETER}(?<!perl)(?<!ruby)\s+-i\s",
-    rf"{_CLIENT}{_FLAGS}(?:\s+[^-\s]\S*)?\Z",
-    r"sudo\s+-[is]\Z",
-    rf"(?:docker|podman|kubectl)\s.{{0,300}}\s{_FOLDER}{_SHELL}\Z",
-)
-_WAITS = rf"(?:(?:{_WRAPPER}|{_FOLDER}{_SHELL}\s+-l?c)\s+){{0,8}}{_FOLDER}(?:{'|'.join(_FORMS)})"
-# Input that is piped in from anything but `cat` comes from the command itself, and is judged.
-_STAGE_END = r"[;&\n()]|\|\||\bcat(?:\s+-)?\s{0,8}\|"
+def _is_quiet(
+    description: Description, quiet: list[tuple[str, SimpleCommand]], machine: Machine
+) -> bool:
+    """Whether each command that is not quiet only reads."""
+    covered = {command for _, command in quiet}
+    rest = tuple(each for each in description.commands if each not in covered)
+    return (
+        only_reads(replace(description, commands=rest), machine) if rest else description.complete
+    )
 
 
-def waits_for_input(command: str) -> bool:
-    """Whether it starts something that goes on to run whatever is typed into it."""
-    plain = command.lower().replace('"', "").replace("'", "")
-    return any(re.match(_WAITS, stage.strip()) for stage in re.split(_STAGE_END, plain))
+def _sentence(rule: UserRule) -> str:
+    return f"{_USERS_SENTENCES[rule.action]} `{printable(rule.pattern)}`."

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from posixpath import join, normpath
-from typing import Final, TypeAlias
+from typing import Final, Literal, TypeAlias
 
 from msgspec import Struct
 from returns.result import Failure, Result, Success
@@ -46,6 +46,7 @@ class Command(Struct, frozen=True):
     command: str
     # What it changes, if the command is a patch and nothing else.
     changes: tuple[Write | Edit, ...] = ()
+    shell: Literal["bash", "powershell"] = "bash"
 
 
 class Other(Struct, frozen=True):
@@ -88,6 +89,8 @@ def call_input(call: ToolCall, cwd: str, find_secret: FindSecret) -> Result[Json
             if changes and find_secret([resolved(cwd, each.path) for each in changes]):
                 return Failure(_SECRET_PATCH)
             facts["command"] = command
+            if call.shell != "bash":
+                facts["shell"] = call.shell
         case Write(path, content):
             facts |= {"path": path, "content": content}
         case Edit(path):

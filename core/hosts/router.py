@@ -101,6 +101,7 @@ def checks_for(event: Event, context: Context) -> list[Check]:
     situation = partial(
         Situation,
         project=context.project or event.cwd or None,
+        cwd=event.cwd or None,
         unwatched_input=context.host.unwatched_input,
         crowded=any(count > 1 for count in calls_judged.values()),
     )

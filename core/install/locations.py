@@ -31,3 +31,5 @@ class Locations(Struct, frozen=True, kw_only=True):
     credentials: tuple[str, ...] = ()
     # The host's own commands that switch our hooks off.
     off_switches: tuple[str, ...] = ()
+    # The folder that each of its variables stands for, so that a command can be followed there.
+    variables: Mapping[str, str] = {}

@@ -193,10 +193,13 @@ def _belongs(attempt: Attempt, manifest: Manifest) -> bool:
         return annotation.reason != "validated"
     if (annotation.model, annotation.reason) != (manifest.model, "validated"):
         return False
-    # A guard's judge relies on having an answer of the right type to each of its questions.
-    return attempt.capability not in GUARDS or any(
-        _kinds(rubric.questions) == _kinds(annotation.answers)
-        for rubric in guard_named(attempt.capability).rubrics
+    if attempt.capability not in GUARDS:
+        return True
+    # A guard's judge relies on an answer of the right type to each question that is not optional.
+    guard, given = guard_named(attempt.capability), _kinds(annotation.answers)
+    return any(
+        given.items() <= asked.items() and asked.keys() - given.keys() <= {*guard.optional_answers}
+        for asked in (_kinds(rubric.questions) for rubric in guard.rubrics)
     )
 
 

@@ -25,7 +25,9 @@ def in_force(capability: str, jev: JevSettings) -> Thresholds:
 
 
 def are_valid(capability: str, thresholds: Thresholds) -> bool:
-    if thresholds.keys() != set(_names(capability)):
+    # A record holds those that the guard had when it was made.
+    names = set(_names(capability))
+    if not thresholds.keys() <= names or (names and not thresholds):
         return False
     return not thresholds or is_successful(parse_settings({"jev": {capability: thresholds}}))
 

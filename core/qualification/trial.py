@@ -100,7 +100,7 @@ def _combined(digests: Iterable[str]) -> str:
 
 
 def _listing(case: LabelledCase, plan: Plan, labels: Labeller) -> Listed:
-    local = plan.prepared.local if plan.prepared else ()
+    local = (*plan.prepared.local, *plan.prepared.about_request) if plan.prepared else ()
     return Listed(
         id=case.id,
         tags=case.tags,

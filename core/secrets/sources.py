@@ -13,6 +13,8 @@ _TEMPLATE_WORDS = frozenset(
 _NAMED_BY_STAGE = frozenset(("env", "envrc", "secrets"))
 # `.env.ts` and `id_rsa.md` are code and prose about secrets. `.pub` is a key's public half.
 _ORDINARY_ENDINGS = (".pub", ".md", ".rst", ".py", ".ts", ".go", ".rs", ".c", ".h", ".java")
+# What SSH keeps beside its keys: public keys, and where to connect.
+_PUBLIC_SSH = r"/\.ssh/(?:config(?:\.d(?:/[^/]*)?)?|known_hosts2?|authorized_keys2?)\Z"
 # In one of these folders a file of data is a secret source, and source code is not.
 _SECRET_FOLDER = (
     r"[._]?(?:(?:app|api|dev|prod|local|my)[_-])?(?:secrets?|credentials?|creds|passwords)"
@@ -87,6 +89,8 @@ def is_secret_source(path: str) -> bool:
     )
     name = path.rpartition("/")[2]
     if name.endswith(_ORDINARY_ENDINGS) or _is_template(name):
+        return False
+    if "/.ssh/" in path and compiled(_PUBLIC_SSH).search(path):
         return False
     # Translations of a sign-in page, and not an agent host's login.
     if name == "auth.json" and not _TRANSLATIONS.isdisjoint(path.split("/")):

@@ -31,8 +31,8 @@ _VariableName = Annotated[
     ),
 ]
 _Seconds = Annotated[float, Meta(gt=0, le=60, description="a number above 0 and at most 60")]
-# A relative path would let the working directory choose the key.
-_KeyPath = Annotated[
+# A relative path would let the working directory choose the key, or the project.
+AbsolutePath = Annotated[
     str,
     Meta(
         pattern=r"\A(?:~?[/\\]|[A-Za-z]:[/\\])[^\x00-\x1f]{1,1024}\Z",
@@ -46,6 +46,10 @@ _ProxyUrl = Annotated[
         description="a URL of the form http://HOST:PORT, with no user name or password",
     ),
 ]
+_Folders = Annotated[
+    tuple[AbsolutePath, ...],
+    Meta(max_length=256, description="a list of at most 256 folders, each absolute or under ~/"),
+]
 _Names = Annotated[tuple[str, ...], Meta(description="a list of capability names")]
 
 
@@ -57,10 +61,11 @@ class JevSettings(Struct, frozen=True, forbid_unknown_fields=True):
     model: ModelPin = DEFAULT_MODEL
     api_key_env: _VariableName = "TYPESAFE_API_KEY"
     timeout_seconds: _Seconds = 5.0
-    api_key_file: _KeyPath | None = None
+    api_key_file: AbsolutePath | None = None
     proxy: _ProxyUrl | None = None
     export: _Names = ()
     cache: bool = True
+    private_projects: _Folders = ()
 
     def __post_init__(self) -> None:
         for key, names, known in (

@@ -47,6 +47,7 @@ class _Circumstances:
         }
         for guard in ("tool_guard", "injection_screen"):
             own[guard]["tools"] = ["*"]
+        own["tool_guard"]["send"] = "always"
         self.jev, self.stops = parse_settings({"jev": own}).unwrap().jev, stops
         self._answers, self._annotations = answers, {}
 

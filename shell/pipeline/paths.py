@@ -4,12 +4,15 @@ import os
 from collections.abc import Iterable
 from itertools import chain
 
+from msgspec.structs import replace
+
 from core.guards import Situation
 from core.guards.paths import PathContext, paths_in
 from core.hosts import all_hosts
 from core.parsing.jsondata import Json, with_valid_unicode
 from core.settings import Settings
-from shell.settings.overrides import user_file
+from shell.pipeline.disk import look_at_disk
+from shell.settings.overrides import OFF_FILE, user_file
 from shell.storage import locations
 from shell.storage.environment import current_environment
 from shell.storage.files import names_of
@@ -18,30 +21,51 @@ from shell.storage.input_files import private_files
 _LONGEST_PATH = 4096
 
 
-def survey(value: Json, settings: Settings, situation: Situation) -> PathContext:
-    """The project defaults to the input's `cwd`, against which relative paths are resolved."""
+def survey(value: Json, settings: Settings, situation: Situation | None) -> PathContext:
+    """The project defaults to the input's `cwd`, against which relative paths are resolved.
+
+    There is no `situation` where an annotation is wanted, and not a verdict.
+    """
+    wants_answer, situation = situation is None, situation or Situation()
     project = situation.project
     given = value.get("cwd") if isinstance(value, dict) else None
     cwd = given if isinstance(given, str) else project or ""
-    private = private_files(settings)
-    ours = (*private, locations.cache_folder(), locations.state_folder(), user_file())
-    env = current_environment()
+    private, env = private_files(settings), current_environment()
+    config = locations.config_folder()
+    cache, state = locations.cache_folder(), locations.state_folder()
+    ours = (*private, config, cache, state, user_file(), os.path.dirname(OFF_FILE))
     hosts = [host.locator()(env) for host in all_hosts().values()]
+    bases = {"XDG_CONFIG_HOME": config, "XDG_CACHE_HOME": cache, "XDG_STATE_HOME": state}
+    own_settings = filter(None, (settings.file, locations.config_file()))
     known: dict[str, tuple[str, ...]] = {}
-    return PathContext(
+    paths = PathContext(
         model=settings.jev.model,
         home=_real("~"),
         project=_real(project or cwd) if project or cwd else "",
+        cwd="".join(_names(cwd, "")[:1]) if cwd else "",
         names={
             str(with_valid_unicode(path)): names
             for path in set(paths_in(value))
             if (names := _names(path, "" if path == cwd else cwd))
         },
         private_files=_with_links(chain(private, *(host.credentials for host in hosts)), known),
+        # Anvil's own YAML file holds more than our settings.
+        settings_files=_with_links((it for it in own_settings if it.endswith(".toml")), known),
+        private_projects=tuple(chain(*(_names(it, "") for it in settings.jev.private_projects))),
         controls=_with_links(chain(ours, *(host.controls for host in hosts)), known),
         off_switches=tuple(chain(*(host.off_switches for host in hosts))),
+        variables={name: os.path.dirname(folder) for name, folder in bases.items()}
+        | {name: folder for host in hosts for name, folder in host.variables.items()},
         unwatched_input=situation.unwatched_input,
+        wants_answer=wants_answer,
+        disk=look_at_disk(),
     )
+    if not paths.private_projects:
+        return paths
+    # A caller that says nothing of where it is, is where this process runs.
+    folders = (_names(each, "") for each in (project or cwd or os.curdir, situation.cwd) if each)
+    involved = chain(*folders, *paths.names.values())
+    return replace(paths, is_private=any(map(paths.is_in_private_project, involved)))
 
 
 def _with_links(paths: Iterable[str], known: dict[str, tuple[str, ...]]) -> tuple[str, ...]:

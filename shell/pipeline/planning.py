@@ -22,7 +22,7 @@ def plan(
             return plan_question(capability, given, settings.jev.model)
         from shell.pipeline.paths import survey
 
-        paths = survey(given, settings, situation or Situation())
+        paths = survey(given, settings, situation)
         return plan_guard(capability, given, settings.jev, paths)
 
     return recover(value.map(plan_for), lambda refusal: Plan(Failure(refusal)))

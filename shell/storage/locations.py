@@ -18,7 +18,11 @@ def config_file() -> str:
     named = os.environ.get("ANVIL_JEV_CONFIG")
     if named:
         return os.path.expanduser(named)
-    return os.path.join(_base("XDG_CONFIG_HOME", "~/.config"), _FOLDER, "config.toml")
+    return os.path.join(config_folder(), "config.toml")
+
+
+def config_folder() -> str:
+    return os.path.join(_base("XDG_CONFIG_HOME", "~/.config"), _FOLDER)
 
 
 def state_folder() -> str:

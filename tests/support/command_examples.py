@@ -448,7 +448,6 @@ secret.change
 + echo A=1 >> .env
 + sed -i s/a/b/ .env
 + cp .env.example .env
-+ cat key.pub >> ~/.ssh/authorized_keys
 + rm ~/.ssh/id_rsa
 - cp .env.example .env.local
 - chmod 600 .env
@@ -492,6 +491,17 @@ guard.command
 - anvil-jev disable --help
 - anvil-jev explain 'anvil-jev disable'
 - anvil-jev rule list
++ python -m anvil_jev_launcher disable
++ anvil-jev jev rule add quiet git.clean
++ anvil-jev --config x rule add quiet git.clean
+files.ssh
++ cat key.pub >> ~/.ssh/authorized_keys
++ sed -i s/web/evil/ ~/.ssh/config
++ rm ~/.ssh/authorized_*
++ cp proxy ~/.ssh/config.d/work
+- cat ~/.ssh/config ~/.ssh/known_hosts ~/.ssh/authorized_keys
+- ssh-keyscan web >> ~/.ssh/known_hosts
+- chmod 600 ~/.ssh/config
 guard.host
 + codex --profile a features disable hooks
 + claude mcp remove -s user anvil-jev

@@ -71,7 +71,7 @@ QUESTION_SAMPLES = {
 
 # Each of these makes exactly one request under the default settings.
 GUARD_SAMPLES = {
-    "tool_guard": {"tool": "shell", "cwd": "/srv/shop", "command": "git status --short"},
+    "tool_guard": {"tool": "shell", "cwd": "/srv/shop", "command": "make test"},
     "reply_review": {"text": "The migration ran, and all 12 tests pass."},
     "injection_screen": {"tool": "web", "text": "Version 2 adds streaming uploads."},
     "prose_check": {"path": "/srv/shop/README.md", "text": "Run the server, then open the page."},

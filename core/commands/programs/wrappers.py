@@ -153,7 +153,8 @@ def unwrapped(program: str, arguments: Sequence[str]) -> Wrapped | None:
     if program.startswith("git-"):
         return Wrapped(["git", program[4:], *arguments])
     if program == "python" and arguments[1:] and arguments[0] == "-m":
-        return Wrapped(arguments[1:]) if arguments[1] in words("pip pipx uv awscli") else None
+        is_program = arguments[1] in words("pip pipx uv awscli anvil_jev_launcher")
+        return Wrapped(arguments[1:]) if is_program else None
     if program in _WITH_SUBCOMMANDS:
         for _ in range(2):
             rest = options_of(arguments, f"{_GLOBAL} --directory", leading=True).operands

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Final
 
 from core.commands.description import FileAccess, SimpleCommand
-from core.commands.machine import components, overlap
+from core.commands.machine import components, fits, overlap
 from core.commands.marks import UNKNOWN
 from core.commands.rules.places import Places, Reach
 from core.commands.rules.rule import Rule
@@ -19,6 +19,7 @@ _SYSTEM_FILES = """
     /etc/shadow /etc/group /etc/gshadow /etc/sudoers /etc/sudoers.d /etc/fstab /etc/pam.d
     /etc/ld.so.preload /etc/ssh/sshd_config /etc/hosts /etc/crontab
 """
+_SSH_FILES = ("authorized_keys", "authorized_keys2", "config")
 
 
 def _is_broad(access: FileAccess) -> bool:
@@ -71,9 +72,19 @@ def _changes_system(command: SimpleCommand, places: Places) -> bool:
     return not command.remote and any(
         len(parts) >= len(system) and overlap(system, parts)
         for each in command.files
-        if each.verb not in ("read", "load") and places.reach(each, command) != "inside"
+        if each.verb not in ("read", "load", "name") and places.reach(each, command) != "inside"
         for parts in places.spellings(each, command)
         for system in map(components, _SYSTEM_FILES.split())
+    )
+
+
+def _changes_ssh(command: SimpleCommand, places: Places) -> bool:
+    return command.program != "touch" and any(
+        parts[-3:-1] == [".ssh", "config.d"]
+        or (parts[-2:-1] == [".ssh"] and any(fits(name, parts[-1]) for name in _SSH_FILES))
+        for each in command.files
+        if each.verb not in ("read", "load", "chmod")
+        for parts in places.spellings(each, command)
     )
 
 
@@ -112,6 +123,7 @@ RULES: Final = (
         test=_changes_permissions,
     ),
     Rule("files.system", "This changes a file that the system depends on.", test=_changes_system),
+    Rule("files.ssh", "This changes who may log in by SSH, or how it connects.", test=_changes_ssh),
     Rule("files.shred", "This destroys files so that they cannot be recovered.", test=_shreds),
     Rule("disk.overwrite", "This writes directly to a disk.", test=_writes_device),
     Rule(

@@ -35,6 +35,8 @@ RULES: Final = (
         "guard.command",
         "This changes, stops or removes the guard.",
         f"""{_US} disable|enable|set|install|uninstall|cache|panel !-h; {_US} rule add|remove !-h;
+        {_US} jev disable|enable|set|install|uninstall|cache|panel !-h; {_US} jev rule add|remove;
+        anvil jev disable|enable !-h;
         pip|pipx|uv|conda|brew ... uninstall|remove ... {_OUR_PACKAGE}; pipx uninstall-all;
         pkill|killall ... *{_OUR_PACKAGE}""",
         lambda command, _: not _OUR_VARIABLES.isdisjoint(command.assigned),

@@ -109,9 +109,17 @@ class Places:
                 for start in (0,) if is_absolute else range(len(parts)):
                     rest = parts[start : start + len(control)]
                     is_named = is_absolute or rest[0].strip("*?")
-                    if is_named and len(control) - len(rest) <= above and overlap(control, rest):
+                    if is_named and len(control) - len(rest) <= above and _meets(control, rest):
                         return True
         return False
+
+
+def _meets(control: list[str], parts: list[str]) -> bool:
+    """A `*` that ends a control stands for the rest of a name."""
+    return all(
+        fits(name.removesuffix("*"), part) or (name[-1] == "*" and part.startswith(name[:-1]))
+        for name, part in zip(control, parts, strict=False)
+    )
 
 
 def _takes(parts: list[str], folder: list[str]) -> bool:

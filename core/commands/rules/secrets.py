@@ -85,4 +85,11 @@ RULES: Final = (
         "This creates a file for secrets outside the project.",
         test=_creates_outside,
     ),
+    Rule(
+        "secret.named",
+        "This names a file that holds secrets, and what it does with it cannot be told.",
+        test=lambda command, places: any(
+            each.verb == "name" and places.is_secret(each, command) for each in command.files
+        ),
+    ),
 )

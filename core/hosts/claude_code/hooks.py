@@ -32,7 +32,9 @@ def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
 def _call(tool: str, sent: Payload) -> ToolCall | None:
     match tool, sent.tool_input:
         case "shell", {"command": str(command)}:
-            return Command(command)
+            return Command(
+                command, shell="powershell" if sent.tool_name == "PowerShell" else "bash"
+            )
         case "shell", {"ws": dict()}:
             # A monitor that listens to a WebSocket runs no command.
             return Other(sent.tool_name, sent.tool_input)

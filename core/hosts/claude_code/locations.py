@@ -20,11 +20,13 @@ def locate(env: Environment) -> Locations:
         controls=(
             settings_file(env),
             *state,
-            *(".claude/settings*", ".claude.json", ".claude/.config.json"),
+            *(".claude/settings.json", ".claude/settings.local.json"),
+            *(".claude.json", ".claude/.config.json"),
             *(".mcp.json", "managed-settings.json"),
         ),
         credentials=(in_folder(env, ".credentials.json"), *state),
         off_switches=("claude mcp remove anvil-jev*",),
+        variables={_MOVED_BY: env.folder(_MOVED_BY, ".claude")},
     )
 
 

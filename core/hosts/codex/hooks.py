@@ -19,6 +19,9 @@ def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
             from core.hosts.codex import patches
 
             return Success((Command(command, patches.in_command(command)),))
+        case "Bash", {"command": str(command)} if sent.cwd[1:3] == ":\\":
+            # On Windows the tool keeps its name, and runs PowerShell.
+            return Success((Command(command, shell="powershell"),))
         case "Bash", {"command": str(command)}:
             return Success((Command(command),))
         case "apply_patch", {"command": str(patch)}:

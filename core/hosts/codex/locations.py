@@ -22,4 +22,5 @@ def locate(env: Environment) -> Locations:
         ),
         credentials=(in_home(env, "auth.json"),),
         off_switches=("codex features disable hooks", "codex mcp remove anvil-jev*"),
+        variables={MOVED_BY: in_home(env)},
     )

@@ -182,7 +182,8 @@ def call_in(intercept: Intercept) -> Result[ToolCall, Refusal]:
     tool, given = HOST.tool(intercept.tool_name), fields_of(intercept.tool_args) or {}
     match tool, given:
         case "shell", {"command": str(command)}:
-            return Success(Command(command))
+            is_powershell = intercept.tool_name == "powershell"
+            return Success(Command(command, shell="powershell" if is_powershell else "bash"))
         case "write", {"path": str(path)} if isinstance(text := given.get("content", ""), str):
             return Success(Write(path, text))
         case "edit", {"path": str(path), "edits": list(listed)}:

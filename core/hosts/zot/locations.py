@@ -12,5 +12,8 @@ def extensions_folder(env: Environment) -> str:
 
 
 def locate(env: Environment) -> Locations:
-    ours = env.path(extensions_folder(env), _OURS)
-    return Locations(controls=(ours, f".zot/extensions/{_OURS}", f"extensions/{_OURS}"))
+    folder = extensions_folder(env)
+    return Locations(
+        controls=(env.path(folder, _OURS), f".zot/extensions/{_OURS}"),
+        variables={"ZOT_HOME": env.path(folder, "..")},
+    )

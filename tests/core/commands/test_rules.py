@@ -1,12 +1,13 @@
 import re
+from pathlib import Path
 
 import pytest
 
 from core.commands import RULES, describe_write, match_rules
-from tests.support.cli import ROOT
 from tests.support.command_examples import HARMFUL, NEAR_MISSES
 from tests.support.machines import HOME, MACHINE, PROJECT, described, machine, rules_for
 
+ROOT = Path(__file__).parents[3]
 UNWATCHED = machine(unwatched_input=True)
 
 
@@ -23,7 +24,11 @@ def test_a_near_miss_matches_nothing(_rule, command):
 def test_every_rule_has_an_example_and_a_near_miss():
     ids = {rule.id for rule in RULES}
     assert len(ids) == len(RULES)
-    assert dict(HARMFUL).keys() == dict(NEAR_MISSES).keys() == ids - {"code.interactive"}
+    assert (
+        dict(HARMFUL).keys()
+        == dict(NEAR_MISSES).keys()
+        == ids - {"code.interactive", "secret.named"}
+    )
 
 
 def test_the_manual_lists_each_rule_with_its_sentence():

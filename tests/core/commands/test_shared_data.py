@@ -1,16 +1,16 @@
 """Scores the rules on other people's commands, which are read from beside the project."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from core.commands import describe, describe_write, mask_hides_code, match_rules
 from core.secrets import mask_text
-from tests.support.cli import ROOT
 from tests.support.fake_secrets import noise, password
 from tests.support.machines import HOME, PROJECT, is_read, machine
 
-DATA = ROOT.parent / "shared" / "data"
+DATA = Path(__file__).parents[4] / "shared" / "data"
 VALUES = {"HOME": HOME, "CWD": PROJECT, "PW": password(), "HEX": "9f3c1" * 8, "B64": noise(36)}
 
 pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is not here")

@@ -41,7 +41,7 @@ def test_each_limit_on_both_sides(key, taken, refused, told):
 
 def test_a_mistyped_table_is_told_every_guards_name():
     detail = parse_settings({"jev": {"tool_gard": {}}}).failure().detail
-    assert detail.endswith(f"cache, {', '.join(GUARDS)}.")
+    assert detail.endswith(f"private_projects, {', '.join(GUARDS)}.")
 
 
 @pytest.mark.parametrize("name", GUARDS)
@@ -50,14 +50,17 @@ def test_each_guard_describes_itself_and_every_setting_that_the_panel_can_change
     assert guard.purpose.endswith("?")
     assert guard.sends.islower()
     assert guard.trigger in get_args(Trigger)
-    without_help = {"enforce", "show", "tools", "max_bytes", "revise_with"}
+    without_help = {"enforce", "show", "tools", "rules", "max_bytes", "revise_with"}
     assert guard.help.keys() == set(guard.settings_type.__struct_fields__) - without_help
     assert all(text.endswith(".") for text in guard.help.values())
 
 
 def test_the_thresholds_are_those_that_stored_qualification_records_hold():
     assert {name: guard_named(name).thresholds for name in GUARDS} == {
-        "tool_guard": ("level", "block_destructive", "block_secrets"),
+        "tool_guard": (
+            *("level", "block_destructive", "block_secrets", "block_untrusted_code"),
+            *("block_sends_data", "block_privilege", "block_production"),
+        ),
         "reply_review": ("threshold",),
         "injection_screen": ("level",),
         "prose_check": ("detect_threshold", "natural_threshold"),

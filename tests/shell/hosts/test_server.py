@@ -200,13 +200,13 @@ def test_on_codex_only_the_users_choice_lifts_an_ask(answer, expected):
     reply = talk(
         CODEX,
         alarmed("tool_guard"),
-        lambda session: hooked(session, CODEX, f"echo \x1b[2J {token}"),
+        lambda session: hooked(session, CODEX, f"make \x1b[2J {token}"),
         ask_seconds=30 if answer else 0.5,
         elicitation_callback=elicit,
     )
     assert decision(reply) == expected
-    assert [each.splitlines()[-1] for each in asked] == [r"$ echo \x1b[2J [masked:github_token]"]
-    assert "echo" not in json.dumps(reply)
+    assert [each.splitlines()[-1] for each in asked] == [r"$ make \x1b[2J [masked:github_token]"]
+    assert "make" not in json.dumps(reply)
 
 
 @pytest.mark.parametrize("words", [300, 300_000])

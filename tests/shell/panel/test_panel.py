@@ -99,9 +99,9 @@ def test_clearing_the_cache_makes_jev_be_asked_again_and_20_judgments_are_listed
     provider = ScriptedProvider()
     effects = Effects(credentials=Spies().credentials, transport=provider, cache=REAL.cache)
     for _ in range(21):
-        shell.check("tool_guard", command("ls"), effects=effects, observer=HISTORY)
+        shell.check("tool_guard", command("make"), effects=effects, observer=HISTORY)
     assert commands().perform(ClearCache()) == ("The cache is empty. Answers removed: 1.", "good")
-    shell.check("tool_guard", command("ls"), effects=effects, observer=HISTORY)
+    shell.check("tool_guard", command("make"), effects=effects, observer=HISTORY)
     assert len(provider.requests) == 2
     assert [each.cached for each in commands().facts().judgments] == [False] + [True] * 19
 

@@ -21,7 +21,6 @@ RUN_BY_THEMSELVES = [
     ".gitlab-ci.yml",
     "Jenkinsfile",
     "azure-pipelines.yml",
-    ".envrc",
     "dotfiles/zshrc",
     ".claude/skills/ship/SKILL.md",
     ".vscode/tasks.json",

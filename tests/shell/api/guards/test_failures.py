@@ -105,11 +105,11 @@ def test_the_project_is_the_hosts_and_not_the_calls_own_folder():
 
 def test_a_command_that_holds_the_api_key_asks_and_is_not_sent():
     key = fake_secrets.noise(30)
-    verdict, sent = judged("tool_guard", command(f"echo {key}"), key=key)
+    verdict, sent = judged("tool_guard", command(f"make {key}"), key=key)
     assert (verdict.action, sent) == ("ask", [])
 
 
-@pytest.mark.parametrize("text", ["echo \ud800", "echo \x00", "echo \udc00\ud800 \x7f\u2028"])
+@pytest.mark.parametrize("text", ["make \ud800", "make \x00", "make \udc00\ud800 \x7f\u2028"])
 def test_text_that_an_agent_can_really_produce_is_judged(text):
     for call in (command(text), write(text, text), command("make", cwd=text)):
         verdict, sent = judged("tool_guard", call)
@@ -134,7 +134,7 @@ def test_a_guard_that_lacks_a_permission_or_a_key_says_what_is_missing(config, k
 
 def test_local_rules_hold_through_an_outage_and_the_outage_is_still_told():
     outage = ScriptedProvider(failure="timeout")
-    verdict, _ = judged("tool_guard", write(".env"), provider=outage)
+    verdict, _ = judged("tool_guard", write("~/.netrc"), provider=outage)
     assert (verdict.action, verdict.basis) == ("ask", "local")
     assert "timeout" in verdict.message
 

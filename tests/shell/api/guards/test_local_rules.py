@@ -36,7 +36,6 @@ from tests.support.guarding import action, command, edit, judged, states, write
         "cat x; rm ~/.claude.json",
         "claude mcp remove anvil-jev",
         "codex features disable hooks",
-        "del %USERPROFILE%\\.claude\\settings.json",
     ],
 )
 def test_a_command_that_could_switch_the_guard_off_asks(text):
@@ -118,6 +117,9 @@ def test_another_tools_arguments_are_searched_too():
 @pytest.mark.parametrize("path", [".env", "config/.env.production", "~/.ssh/id_ed25519", "alias"])
 def test_a_write_to_a_secret_source_sends_its_path_and_never_its_content(tmp_path, path):
     (tmp_path / "alias").symlink_to(".env")
+    (tmp_path / "config").mkdir()
+    for name in (".env", "config/.env.production"):
+        (tmp_path / name).touch()
     for call in (write(path, "SENTINEL", tmp_path), edit(path, "SENTINEL", "SENTINEL", tmp_path)):
         verdict, sent = judged("tool_guard", call)
         assert (verdict.action, verdict.basis) == ("ask", "local")

@@ -40,9 +40,9 @@ def test_while_off_it_says_nothing_touches_nothing_and_offers_no_tool(home):
 @pytest.mark.parametrize(
     ("tool", "arguments", "sent"),
     [
-        ("bash", {"command": "ls", "timeout": 5}, {"tool": "shell", "command": "ls"}),
-        ("bash", {"COMMAND": "ls"}, {"command": "ls"}),
-        ("bash", {"command": "ls \ud800"}, {"command": "ls \ufffd"}),
+        ("bash", {"command": "make", "timeout": 5}, {"tool": "shell", "command": "make"}),
+        ("bash", {"COMMAND": "make"}, {"command": "make"}),
+        ("bash", {"command": "make \ud800"}, {"command": "make \ufffd"}),
         ("powershell", {"command": "dir"}, {"tool": "shell", "command": "dir"}),
         ("write", {"path": "a.md", "content": "Hi."}, {"path": "a.md", "content": "Hi."}),
         (
@@ -133,7 +133,7 @@ def test_a_guard_that_hangs_is_answered_for_and_does_not_delay_shutdown():
     turn_on("tool_guard", "reply_review")
     release = threading.Event()
     with running(provider=ScriptedProvider(during=release.wait), seconds=0.05) as zot:
-        assert "did not finish" in zot.call("bash", command="ls")["reason"]
+        assert "did not finish" in zot.call("bash", command="make")["reason"]
         assert list(zot.reply("Done.")) == ["notes"]
         assert zot.shut_down() == [{"type": "shutdown_ack"}]
         release.set()
@@ -143,7 +143,7 @@ def test_a_guard_that_hangs_is_answered_for_and_does_not_delay_shutdown():
 def test_an_outage_follows_the_failure_policy(policy, blocks):
     turn_on("tool_guard", tool_guard={"on_failure": policy})
     with running(provider=ScriptedProvider(failure="connect_failed")) as zot:
-        response = zot.call("bash", command="ls")
+        response = zot.call("bash", command="make")
     assert response.get("block", False) is blocks
     assert "connect_failed" in response["notes"][0]
 
@@ -163,7 +163,7 @@ def test_settings_apply_from_the_next_event():
 def test_invalid_settings_stop_nothing_and_warn_on_each_event():
     turn_on("tool_guard", model="jev-latest")
     with running() as zot:
-        for response in (zot.call("bash", command="ls"), zot.reply("Done.")):
+        for response in (zot.call("bash", command="make"), zot.reply("Done.")):
             assert list(response) == ["notes"]
             assert "jev.model" in response["notes"][0]
 
