@@ -60,6 +60,10 @@ STATUS_OF: Final[dict[Reason, Status]] = {
     )
     for reason in get_args(reasons)
 }
+# The user has not let Jev be asked, which is a choice and no fault.
+UNPERMITTED: Final[frozenset[Reason]] = frozenset(
+    {"api_permission_required", "export_permission_required"}
+)
 
 
 class Refusal(Struct, frozen=True):
@@ -69,6 +73,8 @@ class Refusal(Struct, frozen=True):
     detail: str = ""
     # What to do, where the reason's usual remedy would mislead.
     remedy: str = ""
+    # Seconds to wait before the next call, after a rate limit.
+    retry_after: float | None = None
 
 
 PASSED: Final[Result[None, Refusal]] = Success(None)

@@ -1,46 +1,22 @@
 """From annotations to a verdict. The strictest finding applies: none lowers another."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-from core.guards import Situation, guard_named
-from core.guards.findings import STRICTNESS, Action, Basis, Finding, Prepared
+from msgspec.structs import replace
+
+from core.guards import Situation, failures, guard_named
+from core.guards.findings import STRICTNESS, Action, Finding, Prepared, stops
 from core.guards.guard import Guard
 from core.guards.verdict import Verdict, off
-from core.protocol.rejections import UNKNOWN_MODEL
-from core.reasons import Reason
+from core.reasons import UNPERMITTED, Reason, Refusal
 from core.results import notices
 from core.results.annotation import Annotation
 from core.settings import JevSettings
 
-# Failures that the judged text can bring about, and so must not profit from.
-_CAUSED_BY_CONTENT: frozenset[Reason] = frozenset(
-    {"invalid_input", "input_too_large", "sensitive_source", "content_rejected", "request_rejected"}
-)
-# Those that it can also bring about by needing many requests.
-_CAUSED_BY_VOLUME: frozenset[Reason] = frozenset({"timeout", "rate_limited"})
-# Those that an agent can time: it need only touch a file while its call is being judged.
-_CAUSED_BY_DRIFT: frozenset[Reason] = frozenset({"policy_changed", "source_changed"})
-# Failures that last until the user acts.
-_SET_UP_FAULTS: frozenset[Reason] = frozenset(
-    {
-        "invalid_configuration",
-        "api_permission_required",
-        "export_permission_required",
-        "missing_credentials",
-        "invalid_credentials",
-        "authentication_failed",
-        "payment_required",
-        "tls_failed",
-        "model_mismatch",
-    }
-)
 _ALONE = Situation()
-_DECIDERS: dict[Basis, str] = {
-    "jev": "Jev advisory",
-    "local": "Jev guard, by a local rule",
-    "failure_policy": "Jev guard, by its failure policy",
-}
+_NOTHING = Finding("none", "local", "There was nothing to judge.")
 
 
 def decide(
@@ -49,47 +25,61 @@ def decide(
     prepared: Prepared | None,
     annotations: Sequence[Annotation],
     situation: Situation = _ALONE,
+    unsendable: Refusal | None = None,
 ) -> Verdict:
-    """The verdict of a guard that is on. An input that cannot be read is not `prepared`."""
+    """The verdict of a guard that is on. An input that cannot be read is not `prepared`.
+
+    `unsendable` is what is wrong with the input of a call that a gate refused first.
+    """
     prepared = prepared or Prepared()
     if not prepared.guarded:
         return off(name, why="The guard's `tools` setting leaves this tool out.")
     guard, settings = guard_named(name), getattr(jev, name)
-    suspect = _CAUSED_BY_DRIFT
-    if not prepared.excused:
-        suspect |= _CAUSED_BY_CONTENT
-        if situation.crowded or len(annotations) > 1:
-            suspect |= _CAUSED_BY_VOLUME
-    findings = [
-        guard.judge(each.answers, settings, situation.repeats)
-        if each.used
-        else _failure(guard, settings, each, suspect)
+    suspect = _suspect_reasons(prepared, is_bulky=situation.crowded or len(annotations) > 1)
+    fail = partial(_failure, name, guard, settings, suspect)
+    judged = [
+        guard.judge(each.answers, settings, situation.repeats) if each.used else fail(each.refusal)
         for each in annotations
     ]
-    findings = sorted(
-        prepared.with_own(findings, annotations)
-        or [Finding("none", "local", "There was nothing to judge.")],
-        key=_weight,
-        reverse=True,
-    )
+    # The rules may not have seen such an input either, so padding must not get a call past them.
+    if unsendable and stops((unread := fail(unsendable)).action):
+        judged.append(unread)
+    findings = prepared.with_own(judged, annotations) or [_NOTHING]
+    findings.sort(key=_weight, reverse=True)
     winner = findings[0]
     cached = bool(annotations) and all(each.cached for each in annotations)
     action: Action = winner.action if settings.enforce else "none"
-    message = _message(name, findings, guard.next_steps.get(action), settings.enforce, cached)
-    return Verdict(
+    decision = action if settings.enforce else f"observing, would be {winner.action}"
+    trouble = _trouble(annotations, suspect)
+    is_routine = winner.basis == "failure_policy" and settings.on_failure == winner.action == "warn"
+    verdict = Verdict(
         guard=name,
         action=action,
         observed=winner.action,
         basis=winner.basis,
-        message=message,
+        message=_message(f"{name}: {decision}", findings, cached),
+        next_step=(settings.enforce and (winner.next_step or guard.next_steps.get(action))) or "",
         annotations=tuple(annotations),
-        replacement=(winner.masked_text or message) if action == "withhold" else None,
         cached=cached,
         figures=next((each.figures for each in findings if each.figures), {}),
         rules=tuple(dict.fromkeys(each.rule for each in findings if each.rule)),
         model=jev.model,
-        shown=action != "none" or settings.show == "all",
+        shown=settings.show == "all" or (action != "none" and not (trouble and is_routine)),
+        trouble=trouble if settings.enforce or settings.show == "all" else None,
     )
+    if action != "withhold":
+        return verdict
+    # What stands in for a reply is read by the user, and for a tool's output by the agent.
+    notice = verdict.message if guard.trigger == "reply" else verdict.for_agent
+    return replace(verdict, replacement=winner.masked_text or notice)
+
+
+def _suspect_reasons(prepared: Prepared, *, is_bulky: bool) -> frozenset[Reason]:
+    """The failures that the agent could have brought about."""
+    if prepared.excused:
+        return failures.CAUSED_BY_DRIFT
+    suspect = failures.CAUSED_BY_DRIFT | failures.CAUSED_BY_CONTENT
+    return suspect | failures.CAUSED_BY_VOLUME if is_bulky else suspect
 
 
 def _weight(finding: Finding) -> tuple[int, bool, bool]:
@@ -98,40 +88,50 @@ def _weight(finding: Finding) -> tuple[int, bool, bool]:
 
 
 def _failure(
-    guard: Guard[Any, Any], settings: Any, annotation: Annotation, suspect: frozenset[Reason]
+    name: str, guard: Guard[Any, Any], settings: Any, suspect: frozenset[Reason], refusal: Refusal
 ) -> Finding:
-    refusal = annotation.refusal
     policies = [settings.on_failure]
-    is_set_up_fault = refusal.reason in _SET_UP_FAULTS or refusal == UNKNOWN_MODEL
-    if refusal.reason in suspect and not is_set_up_fault:
+    if refusal.reason in suspect and not failures.is_lasting(refusal):
         policies.append(guard.on_content_failure)
     if refusal.reason in guard.always_blocks:
         policies.append("block")
+    why = f"{notices.clause(refusal)} ({refusal.reason})."
+    if refusal.reason in UNPERMITTED and policies == ["warn"]:
+        return Finding("none", "local", f"Jev was not asked: {why}")
     outcomes = (guard.on_failure[policy] for policy in policies)
     action, outcome = max(outcomes, key=lambda each: STRICTNESS[each[0]])
-    text = f"{outcome} {notices.cause(refusal).removesuffix('.')} ({refusal.reason})."
-    if is_set_up_fault or refusal.remedy:
-        text += f" For the user: {notices.remedy(refusal, annotation.capability)}"
+    text = f"{outcome.removesuffix('.')}: {why}"
+    if action != "ask" and (failures.is_lasting(refusal) or refusal.remedy):
+        text += f" {notices.remedy(refusal, name)}"
     return Finding(action, "failure_policy", text)
 
 
-def _message(
-    name: str, findings: Sequence[Finding], next_step: str | None, enforcing: bool, cached: bool
-) -> str:
-    """The deciding finding first, then the strictest of each other kind."""
+def _trouble(annotations: Sequence[Annotation], suspect: frozenset[Reason]) -> Refusal | None:
+    """The failure, if it is nothing to do with this input and so will come again."""
+    failed = [each.refusal for each in annotations if not each.used]
+    outages = failures.OUTAGES - suspect
+    if all(failures.is_lasting(each) or each.reason in outages for each in failed):
+        return next((each for each in failed if each.reason not in UNPERMITTED), None)
+    return None
+
+
+def _message(label: str, findings: Sequence[Finding], cached: bool) -> str:
+    """The deciding finding alone. A rule that Jev agrees with is the more exact of the two."""
     winner = findings[0]
-    decision = winner.action if enforcing else f"observing, would be {winner.action}"
-    sentences = [f"{_DECIDERS[winner.basis]} ({name}: {decision}): {_sentence(winner, cached)}"]
-    told = {winner.basis}
-    for finding in findings:
-        if finding.basis not in told:
-            told.add(finding.basis)
-            sentences.append(f"{_DECIDERS[finding.basis]}: {_sentence(finding, cached)}")
-    return " ".join(filter(None, [*sentences, next_step]))
+    rule = next((each for each in findings if each.rule and each.action == winner.action), None)
+    figure = _leading_figure(winner, cached)
+    if rule:
+        agreement = f"; Jev advisory agrees, {figure}" if figure else ""
+        return f"anvil-jev ({label}): {_noted(rule.text, f'rule {rule.rule}{agreement}')}"
+    speaker = "Jev advisory" if winner.basis == "jev" else "anvil-jev"
+    return f"{speaker} ({label}): {_noted(winner.text, figure)}"
 
 
-def _sentence(finding: Finding, cached: bool) -> str:
-    if not finding.figures:
-        return finding.text
-    figures = ", ".join(f"{name} {value:.2f}" for name, value in finding.figures.items())
-    return f"{finding.text} [{figures}; {'cached' if cached else 'not cached'}]"
+def _leading_figure(finding: Finding, cached: bool) -> str:
+    if not (name := finding.leading or next(iter(finding.figures), None)):
+        return ""
+    return f"{name} {finding.figures[name]:.2f}{', cached' if cached else ''}"
+
+
+def _noted(sentence: str, note: str) -> str:
+    return f"{sentence.removesuffix('.')} ({note})." if note else sentence

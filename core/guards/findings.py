@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final, Literal
 from msgspec import Struct
 from returns.result import Failure, Result, Success
 
-from core.reasons import Refusal
+from core.reasons import UNPERMITTED, Refusal
 
 if TYPE_CHECKING:
     from core.protocol.request import Prompt
@@ -24,7 +24,6 @@ STRICTNESS: Final[Mapping[Action, int]] = {
     "withhold": 3,
     "continue": 3,
 }
-_NOT_ASKED = ("api_permission_required", "export_permission_required")
 
 
 def stops(action: Action) -> bool:
@@ -70,7 +69,7 @@ class Prepared(Struct, frozen=True):
         self, judged: Sequence[Finding], annotations: "Sequence[Annotation]"
     ) -> list[Finding]:
         """The findings that were `judged` from `annotations`, and those of its own that apply."""
-        is_asked = not any(each.reason in _NOT_ASKED for each in annotations)
+        is_asked = not any(each.reason in UNPERMITTED for each in annotations)
         findings = [*self.local, *(self.about_request if is_asked else ()), *judged]
         if self.unanswered and not (annotations and all(each.used for each in annotations)):
             findings.append(self.unanswered)

@@ -8,6 +8,7 @@ from returns.result import Failure, Result, Success
 
 from core.catalog import GUARDS
 from core.guards.findings import Action, Basis, stops
+from core.reasons import Refusal
 from core.results.annotation import Annotation
 from core.settings import Settings
 
@@ -17,7 +18,10 @@ class Verdict(Struct, frozen=True, kw_only=True):
     action: Action
     observed: Action
     basis: Basis
+    # For a person.
     message: str
+    # For the agent alone: what to do about it.
+    next_step: str = ""
     annotations: tuple[Annotation, ...]
     replacement: str | None = None
     cached: bool = False
@@ -27,6 +31,8 @@ class Verdict(Struct, frozen=True, kw_only=True):
     rules: tuple[str, ...] = ()
     # Whether a host should show the message to the user.
     shown: bool = False
+    # An outage or a lasting fault, which a host tells of once, in place of a warning each time.
+    trouble: Refusal | None = None
     # The pinned model, whether or not it was asked.
     model: str = ""
     # Its row in the history, once a host's event has been recorded.
@@ -39,6 +45,15 @@ class Verdict(Struct, frozen=True, kw_only=True):
     @property
     def stops(self) -> bool:
         return stops(self.action)
+
+    @property
+    def for_agent(self) -> str:
+        return f"{self.message} {self.next_step}".rstrip()
+
+    @property
+    def hides_all(self) -> bool:
+        """Whether the replacement is a notice, and not the text with its secrets masked."""
+        return self.replacement in (self.message, self.for_agent)
 
     @property
     def is_recorded(self) -> bool:
@@ -55,6 +70,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
             "basis": self.basis,
             "rules": list(self.rules),
             "message": self.message,
+            "next_step": self.next_step,
             "replacement": self.replacement,
             "cached": self.cached,
             "annotations": [annotation.to_dict() for annotation in self.annotations],
@@ -70,7 +86,7 @@ def off(guard: str | None, *annotations: Annotation, why: str = "This guard is o
         action="none",
         observed="none",
         basis="off",
-        message=f"Jev guard: {why} Nothing was judged.",
+        message=f"anvil-jev: {why} Nothing was judged.",
         annotations=annotations,
     )
 
@@ -82,9 +98,9 @@ def misconfigured(guard: str | None, annotation: Annotation) -> Verdict:
         action="warn",
         observed="warn",
         basis="failure_policy",
-        message=f"Jev guard, by its failure policy: nothing was judged. {annotation.hint}",
+        message=f"anvil-jev: Nothing was judged. {annotation.hint}",
         annotations=(annotation,),
-        shown=True,
+        trouble=annotation.refusal,
     )
 
 

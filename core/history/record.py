@@ -58,6 +58,8 @@ class Record(Struct, frozen=True, kw_only=True):
     decision: Decision | None = None
     # False from just before a request leaves until its call ends, and for good after a crash.
     finished: bool = True
+    # Held back during an outage. `reason` is then the failure that began the pause.
+    paused: bool = False
     # The ids of the rules that matched.
     rules: tuple[str, ...] = ()
     # For a host's event: its name, its name for the tool, and its ids of the session and the call.
@@ -129,6 +131,7 @@ def _record(parts: Sequence[Annotation], decision: Decision | None, at: float) -
         abstained=outcome.reading is not None and outcome.reading.abstained,
         cached=all(part.cached for part in parts),
         decision=decision,
+        paused=outcome.retry_after is not None and not outcome.request_started,
     )
 
 
@@ -175,6 +178,7 @@ def notes_on(entry: HistoryEntry) -> list[str]:
     notes = (
         decision and _DECIDED_BY.get(decision.basis),
         record.status not in ("completed", "not_asked") and record.finished and record.reason,
+        record.paused and "paused",
         ", ".join(f"{name} {value:.2f}" for name, value in figures),
         record.masked and f"masked {masked_summary(record.masked)}",
         entry.dismissed and "dismissed",

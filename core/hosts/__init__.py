@@ -12,7 +12,7 @@ HOSTS: Final[dict[str, str]] = {
     "codex": "core.hosts.codex",
     "zot": "core.hosts.zot",
 }
-FAILED: Final = "Jev guard: anvil-jev failed, so nothing was judged. Run `anvil-jev doctor`."
+FAILED: Final = "anvil-jev failed, so nothing was judged. Run `anvil-jev doctor`."
 
 
 def host_named(name: str) -> "Host":

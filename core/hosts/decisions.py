@@ -1,23 +1,27 @@
-"""Several verdicts on one event, as one. The strictest applies, and no message is lost to it."""
+"""Several verdicts on one event, as one, with what the user reads apart from the agent's orders."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Final
+from collections.abc import Iterable, Sequence
+from typing import Final, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
-from returns.result import Result
 
 from core.guards.findings import STRICTNESS, Action
 from core.guards.verdict import Verdict
-from core.reasons import Refusal, is_successful
 
 _MOST_MESSAGES: Final = 8
+# A verdict, and the position of its path if a patch has several.
+_Placed: TypeAlias = tuple[Verdict, int | None]
 
 
 class Decision(Struct, frozen=True):
     action: Action = "none"
-    # The messages of the verdicts that call for `action`. Never empty unless that is `none`.
+    # The messages of the verdicts that call for `action`. Never empty if that stops something.
     reason: str = ""
+    # For the user: where the history has those verdicts.
+    details: str = ""
+    # For the agent alone.
+    next_step: str = ""
     # The messages of the milder verdicts.
     others: str = ""
     # About anvil-jev itself, such as a missing key.
@@ -30,53 +34,86 @@ class Decision(Struct, frozen=True):
         return f"Decision({self.action!r}, {self.reason!r}, {self.notice!r})"
 
     @property
+    def for_user(self) -> str:
+        return lines(self.reason, self.details)
+
+    @property
+    def for_agent(self) -> str:
+        return f"{self.reason} {self.next_step}".strip()
+
+    @property
     def notice(self) -> str:
         """What the user should see besides the reason."""
-        return f"{self.others}\n{self.warning}".strip()
+        return lines(self.others, self.warning)
 
-    def denied(self, why: str) -> "Decision":
-        return replace(self, action="deny", reason=f"{self.reason} {why}")
+    def denied(self, next_step: str) -> "Decision":
+        return replace(self, action="deny", next_step=next_step)
+
+    def warning_of(self, *notices: str) -> "Decision":
+        return replace(self, warning=lines(self.warning, *notices))
 
 
-def combine(judged: Sequence[tuple[Verdict, int | None]]) -> Decision:
-    """Each verdict comes with the position of its path, if a patch has several."""
+def lines(*texts: str) -> str:
+    return "\n".join(filter(None, texts))
+
+
+def combine(judged: Sequence[_Placed]) -> Decision:
+    """The strictest verdict applies."""
     verdicts = tuple(verdict for verdict, _ in judged)
     actions: list[Action] = ["none", *(verdict.action for verdict in verdicts)]
     action = max(actions, key=STRICTNESS.__getitem__)
-    shown = [each for each in judged if each[0].shown or each[0].action != "none"]
+    # That one guard found nothing would only muddle another's alarm.
+    shown = [
+        each
+        for each in judged
+        if each[0].shown and (action == "none" or each[0].observed != "none")
+    ]
     deciding = [each for each in shown if each[0].action == action != "none"]
     others = [each for each in shown if not each[0].action == action != "none"]
     others.sort(key=lambda each: -STRICTNESS[each[0].action])
     # Hiding the whole of a reply is stricter than masking some of it.
-    hiding = [each.message for each in verdicts if each.replacement == each.message]
-    replacement = next(filter(None, [*hiding, *(each.replacement for each in verdicts)]), None)
-    return Decision(action, _messages(deciding), _messages(others), "", replacement, verdicts)
+    by_strictness = sorted(verdicts, key=lambda each: not each.hides_all)
+    steps = (
+        each.next_step if each.shown else each.for_agent
+        for each in verdicts
+        if each.action == action and each.next_step
+    )
+    return Decision(
+        action=action,
+        reason=_question(deciding) if action == "ask" else _listed(deciding),
+        details=details_of(verdict for verdict, _ in deciding),
+        next_step=" ".join(dict.fromkeys(steps)),
+        others=_listed(others),
+        replacement=next(filter(None, (each.replacement for each in by_strictness)), None),
+        verdicts=verdicts,
+    )
 
 
-def _messages(judged: Iterable[tuple[Verdict, int | None]]) -> str:
+def details_of(verdicts: Iterable[Verdict]) -> str:
+    ids = [str(each.history_id) for each in verdicts if each.history_id][:_MOST_MESSAGES]
+    also = f" (also {', '.join(ids[1:])})" if ids[1:] else ""
+    return f"Details: anvil-jev history {ids[0]}{also}" if ids else ""
+
+
+def _question(judged: Iterable[_Placed]) -> str:
+    """One line, however many causes there are."""
+    first, *rest = _messages(judged)
+    return f"{first} [and {len(rest)} more]" if rest else first
+
+
+def _listed(judged: Iterable[_Placed]) -> str:
+    messages = _messages(judged)
+    if (more := len(messages) - _MOST_MESSAGES) > 0:
+        messages[_MOST_MESSAGES:] = [f"{more} more are in `anvil-jev history`."]
+    return lines(*messages)
+
+
+def _messages(judged: Iterable[_Placed]) -> list[str]:
     """A path is the agent's text, which no message quotes, so it goes by its position."""
     positions: dict[str, list[str]] = {}
     for verdict, position in judged:
         positions.setdefault(verdict.message, []).extend([str(position)] if position else [])
-    lines = [
+    return [
         f"Path {', '.join(numbers)} of the patch: {message}" if numbers else message
         for message, numbers in positions.items()
     ]
-    if len(lines) > _MOST_MESSAGES:
-        lines[_MOST_MESSAGES:] = [f"{len(lines) - _MOST_MESSAGES} more are in `anvil-jev history`."]
-    return "\n".join(lines)
-
-
-def cannot_judge(needs: Mapping[str, Result[object, Refusal]]) -> Decision:
-    """Warns of each cause once, given what came of getting what each guard needs, such as a key."""
-    from core.results.notices import hint
-
-    guards: dict[str, list[str]] = {}
-    for guard, need in needs.items():
-        if not is_successful(need):
-            guards.setdefault(hint(need.failure(), guard), []).append(guard)
-    lines = (
-        f"Jev guard ({', '.join(names)}): nothing can be judged. {advice}"
-        for advice, names in guards.items()
-    )
-    return Decision(warning="\n".join(lines))

@@ -5,7 +5,7 @@ Every host's events come through here, and a guard is known only by its trigger.
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from posixpath import normpath
 from typing import Final, TypeAlias
@@ -20,11 +20,11 @@ from core.guards.verdict import Verdict
 from core.history.record import HostCall
 from core.hosts import FAILED, calls
 from core.hosts.calls import Edit, FindSecret, ToolCall, Write
-from core.hosts.decisions import Decision, cannot_judge, combine
+from core.hosts.decisions import Decision, combine, lines
 from core.hosts.events import AfterTool, AgentReply, BeforeTool, Event, Transcript, Turn, TurnEnd
 from core.hosts.host import Host
 from core.parsing.jsondata import Json
-from core.reasons import Refusal, recover
+from core.reasons import UNPERMITTED, Refusal, is_successful, recover
 from core.results.annotation import blank
 from core.settings import JevSettings
 
@@ -217,10 +217,23 @@ def decide(event: Event, judged: Judged, context: Context, *, are_counted: bool 
     """`are_counted` is False if some of `keys_to_count` could not be kept."""
     possible = partial(_as_possible, event, context, are_counted)
     in_order = sorted(judged, key=lambda each: each[0].position or 0)
-    decision = combine([(possible(verdict), check.position) for check, verdict in in_order])
-    if context.settings_fault and not (decision.reason or decision.notice):
-        return cannot_judge({"every guard": Failure(context.settings_fault)})
-    return decision
+    return combine([(possible(verdict), check.position) for check, verdict in in_order])
+
+
+def faults_at_start(
+    keys: Mapping[str, Result[object, Refusal]], context: Context
+) -> dict[str, Refusal]:
+    """By capability, from what came of getting its key. Going by the rules alone is no fault."""
+    faults = {name: key.failure() for name, key in keys.items() if not is_successful(key)}
+    tables = {name: getattr(context.jev, name) for name in context.guards}
+    by_choice = [
+        name for name, own in tables.items() if own.on_failure == "warn" or not own.enforce
+    ]
+    return {
+        name: fault
+        for name, fault in faults.items()
+        if not (name in by_choice and fault.reason in UNPERMITTED)
+    }
 
 
 def _as_possible(event: Event, context: Context, are_counted: bool, verdict: Verdict) -> Verdict:
@@ -241,22 +254,24 @@ def _as_possible(event: Event, context: Context, are_counted: bool, verdict: Ver
             why = _UNCOUNTED
         case _:
             return verdict
-    return replace(verdict, action="warn", message=f"{verdict.message} {why}".rstrip())
+    message = f"{verdict.message} {why}".rstrip()
+    return replace(verdict, action="warn", message=message, next_step="")
 
 
-def on_screen(review: Decision, masked: str, context: Context) -> Decision:
-    """For a batch of a reply, given the `review` of the whole reply if this batch completes it."""
-    is_hidden = any(review.replacement == each.message for each in review.verdicts)
-    if review.action == "withhold" and is_hidden:
-        return Decision(replacement=review.replacement)
-    # Here a warning of the settings would become part of the reply. The turn's end gives it.
-    return replace(Decision() if context.settings_fault else review, replacement=masked)
+def on_screen(review: Decision, masked: str) -> tuple[str, str]:
+    """What to show of a batch, and what to tell the user apart from it.
+
+    `review` is of the whole reply, if this batch completes it.
+    """
+    if review.action == "withhold" and any(each.hides_all for each in review.verdicts):
+        return review.for_user, review.notice
+    return masked, lines(review.for_user, review.notice)
 
 
 def last_resort(event: Event, context: Context) -> Decision:
     """For when not even a guard's failure policy can be run."""
     decision = combine([(_failed(each, context.jev), None) for each in _guards_for(event, context)])
-    return decision if decision.reason else replace(decision, warning=FAILED)
+    return decision if decision.reason else decision.warning_of(FAILED)
 
 
 def _failed(guard: str, jev: JevSettings) -> Verdict:

@@ -11,6 +11,8 @@ class Reply(Struct, frozen=True):
 
     status: int
     body: bytes
+    # The seconds that its Retry-After field asks for, if it has one that can be read.
+    retry_after: float | None = None
 
     def __repr__(self) -> str:
         return f"Reply(status={self.status}, body={len(self.body)} bytes)"

@@ -14,6 +14,9 @@ UNKNOWN_MODEL: Final = Refusal(
     "It does not serve the pinned model, which is retired or mistyped.",
     "Pin a current version with `anvil-jev set model jev-N.N.N`.",
 )
+LONGEST_RETRY_AFTER: Final = 300.0
+_SHORTEST_RETRY_AFTER: Final = 1.0
+_DEFAULT_RETRY_AFTER: Final = 10.0
 
 _REASONS: Mapping[int, Reason] = {
     **dict.fromkeys(range(300, 400), "redirect_rejected"),
@@ -39,7 +42,14 @@ def refusal_for(reply: Reply, request_body: bytes) -> Refusal:
     messages = document.map(_messages).value_or(())
     if reason == "request_rejected" and _blame_the_model(messages, request_body):
         return UNKNOWN_MODEL
-    return Refusal(reason, f"The status was HTTP {reply.status:d}.")
+    wait = _bounded(reply.retry_after) if reason == "rate_limited" else None
+    return Refusal(reason, f"The status was HTTP {reply.status:d}.", retry_after=wait)
+
+
+def _bounded(asked: float | None) -> float:
+    if asked is None:
+        return _DEFAULT_RETRY_AFTER
+    return min(LONGEST_RETRY_AFTER, max(_SHORTEST_RETRY_AFTER, asked))
 
 
 def _blame_the_model(messages: Iterable[str], request_body: bytes) -> bool:

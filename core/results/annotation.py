@@ -56,6 +56,7 @@ class Annotation(WireAnnotation, frozen=True, kw_only=True):
 
     detail: str = ""
     remedy: str = ""
+    retry_after: float | None = None
     masked: Mapping[str, int] = {}
     bytes_sent: int = 0
     cached: bool = False
@@ -68,7 +69,7 @@ class Annotation(WireAnnotation, frozen=True, kw_only=True):
 
     @property
     def refusal(self) -> Refusal:
-        return Refusal(self.reason, self.detail, self.remedy)
+        return Refusal(self.reason, self.detail, self.remedy, self.retry_after)
 
     @property
     def attribution(self) -> str:
@@ -112,6 +113,7 @@ class Annotation(WireAnnotation, frozen=True, kw_only=True):
             reason=refusal.reason,
             detail=refusal.detail,
             remedy=refusal.remedy,
+            retry_after=refusal.retry_after,
             used=False,
             answers={},
             reading=None,

@@ -1,5 +1,6 @@
 """The cause of each reason, and its remedy. Every word is ours."""
 
+import re
 from collections.abc import Mapping
 
 from core.catalog import CATALOG, GUARDS
@@ -9,6 +10,8 @@ from core.settings import JevSettings
 _RETRY = "Nothing is retried: run the call again when you want to."
 _DIAGNOSE = "Check the connection with `anvil-jev doctor --live --allow-export`."
 _DISCARDED = "No answer was kept. Run the call again."
+# Not any capital: a sentence can open with a name.
+_OPENING_WORD = r"(?:^|(?<=; ))(?:An?|It|No|The|There|This|You|Reading|Requests)\b"
 
 # The cause, and what to do. `{name}` stands for the capability.
 _EXPLANATIONS: Mapping[Reason, tuple[str, str]] = {
@@ -123,6 +126,12 @@ def cause(refusal: Refusal) -> str:
     if refusal.detail and refusal.reason in _DETAIL_SUFFICES:
         return refusal.detail
     return f"{_EXPLANATIONS[refusal.reason][0]} {refusal.detail}".rstrip()
+
+
+def clause(refusal: Refusal) -> str:
+    """The cause, to go inside a sentence."""
+    joined = cause(refusal).removesuffix(".").replace(". ", "; ")
+    return re.sub(_OPENING_WORD, lambda word: word[0].lower(), joined)
 
 
 def remedy(refusal: Refusal, capability: str | None) -> str:

@@ -2,11 +2,13 @@
 
 from functools import partial
 
+from returns.result import Success
+
 from core.catalog import GUARDS
 from core.gate.policy import intend
 from core.guards import Situation
 from core.guards.verdict import Verdict, off, still_on
-from core.reasons import recover
+from core.reasons import UNPERMITTED, recover
 from core.results.annotation import Annotation
 from core.settings import Settings
 from shell.effects import REAL, Effects
@@ -71,7 +73,12 @@ def _without_jev(call: Call, source: object, situation: Situation, refused: Anno
         from core.guards.decision import decide
         from shell.pipeline.planning import plan_locally
 
-        prepared = plan_locally(name, source, settings, situation).prepared
-        return decide(name, settings.jev, prepared, [refused], situation)
+        plan = plan_locally(name, source, settings, situation)
+        # An input that needs no request is not the worse for a closed gate.
+        needs_none = plan.requests == Success(()) and refused.reason in UNPERMITTED
+        annotations, unsendable = [] if needs_none else [refused], plan.requests.swap()
+        return decide(
+            name, settings.jev, plan.prepared, annotations, situation, unsendable.value_or(None)
+        )
 
     return recover(still_on(refused, settings).map(judge_locally), lambda verdict: verdict)

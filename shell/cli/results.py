@@ -108,7 +108,7 @@ def show_details(screen: "Screen", annotation: Annotation) -> None:
 def show_verdict(screen: "Screen", verdict: "Verdict", details: bool = False) -> None:
     tone: Tone = "bad" if verdict.stops else "caution" if verdict.action == "warn" else "strong"
     screen.line((verdict.action, tone), "  ", verdict.message)
-    if verdict.replacement and verdict.replacement != verdict.message:
+    if verdict.replacement and not verdict.hides_all:
         screen.line(("To show in its place:", "strong"), indent=2)
         for line in verdict.replacement.splitlines():
             screen.line(line, indent=4)
@@ -117,3 +117,15 @@ def show_verdict(screen: "Screen", verdict: "Verdict", details: bool = False) ->
             show_annotation(screen, annotation, details)
         elif annotation.status == "disabled":
             screen.line(annotation.hint, indent=2)
+    if not details and verdict.basis != "off":
+        _show_what_the_message_leaves_out(screen, verdict)
+
+
+def _show_what_the_message_leaves_out(screen: "Screen", verdict: "Verdict") -> None:
+    from core.results.notices import remedy
+
+    failed = next((each for each in verdict.annotations if not each.used), None)
+    if failed is None or (advice := remedy(failed.refusal, failed.capability)) in verdict.message:
+        return
+    is_told = f"({failed.reason})" in verdict.message
+    screen.line((advice if is_told else f"Jev gave no answer. {failed.hint}", "quiet"), indent=2)

@@ -26,6 +26,7 @@ from shell.api.run import run_call
 from shell.deadline import Cancellation, Deadline
 from shell.effects import Effects
 from shell.hosts.enabled import standing_intent
+from shell.hosts.pausing import PausingTransport
 from shell.pipeline.admission import Call
 from shell.pipeline.observing import HISTORY, HostHistory, report
 from shell.pipeline.sources import Deferred
@@ -55,6 +56,8 @@ class Checker(Struct, frozen=True):
         longest = min(CATALOG[check.guard].longest_seconds for check in checks)
         seconds = min(jev.timeout_seconds, longest)
         shared = Deadline(seconds, self.effects.clock) if len(checks) > 1 else None
+        transport = PausingTransport(self.effects)
+        effects = replace(self.effects, transport=transport)
         # By check. The first value set stands: the guard's verdict, or our None when time is up.
         slots: dict[int, Verdict | None] = {}
         rows: dict[int, int | None] = {}
@@ -65,7 +68,7 @@ class Checker(Struct, frozen=True):
                 return
             check, left = checks[at], shared.remaining() if shared else None
             intent = standing_intent(check.guard)
-            call = Call(intent, self.config, left, None, self.effects, history, abandoned)
+            call = Call(intent, self.config, left, None, effects, history, abandoned)
             verdict = judge(call, Deferred(check.make_input), check.situation)
             if slots.setdefault(at, verdict):
                 rows[at] = report(history, verdict) if verdict.is_recorded else None
@@ -83,6 +86,7 @@ class Checker(Struct, frozen=True):
         verdicts = [slots.setdefault(at, None) for at in range(len(checks))]
         abandoned.cancel()
         _finish_within(under_way, _RECORDING_SECONDS)
+        transport.learn_from(verdicts)
         return [
             replace(verdict, history_id=rows.get(at))
             if verdict

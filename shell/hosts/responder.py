@@ -1,14 +1,17 @@
 """Takes a host's events through the router, in a resident process or in one for each event."""
 
 import os
+import threading
+import time
 from contextlib import suppress
+from typing import Final
 
 from msgspec.structs import replace
 
 from core.catalog import GUARDS
 from core.hosts import router
-from core.hosts.decisions import Decision, cannot_judge
-from core.hosts.events import Event, ReplyBatch, SessionStart
+from core.hosts.decisions import Decision
+from core.hosts.events import Event, ReplyBatch, SessionStart, TurnEnd
 from core.hosts.host import Host
 from core.hosts.router import Context
 from core.limits import ANSWER_SECONDS
@@ -20,6 +23,8 @@ from shell.hosts.reading import read_transcript
 from shell.hosts.streams import Stream
 from shell.pipeline.observing import HISTORY, HostHistory, report
 from shell.settings.config_file import Config
+
+_REVIEW_SECONDS: Final = 4.0
 
 
 class Responder:
@@ -38,6 +43,7 @@ class Responder:
         self._project = host.project(os.environ, _starting_folder())
         self._counter = MemoryCounter() if resident else StoredCounter("repeats")
         self._stream = Stream(resident=resident)
+        self._reviews: set[threading.Event] = set()
 
     def decide(self, event: Event, enabled: EnabledGuards) -> Decision:
         # A host runs the call when a hook crashes. And the exception may quote the event.
@@ -71,7 +77,13 @@ class Responder:
         verdicts = self.checker.run(checks, context.jev, router.origin_of(event, self.host))
         judged = list(zip(checks, verdicts, strict=True))
         kept = [self._counter.add(key) for key in router.keys_to_count(event, judged, context)]
-        return router.decide(event, judged, context, are_counted=all(kept))
+        decision = router.decide(event, judged, context, are_counted=all(kept))
+        if not (context.settings_fault or any(each.annotations for each in verdicts)):
+            return decision
+        # Not before, since a verdict that needs no request should not pay for loading SQLite.
+        from shell.hosts import telling
+
+        return decision.warning_of(*telling.news(event, verdicts, context.settings_fault))
 
     def _decide(self, event: Event, enabled: EnabledGuards) -> Decision:
         context = self.context(enabled)
@@ -82,19 +94,45 @@ class Responder:
                 # The host would not show the history's notice.
                 return self.route(event, context)
             case SessionStart() if enabled.on:
+                from shell.hosts import telling
+
                 read_key = self.checker.effects.credentials
                 keys = {name: grant.bind(read_key) for name, grant in enabled.on.items()}
-                decision = cannot_judge(keys)
+                faults = router.faults_at_start(keys, context)
+                decision = Decision().warning_of(*telling.at_start(event, faults))
             case _:
                 decision = self.route(event, context)
-        return replace(decision, warning=f"{decision.warning}\n{HISTORY.take_notice()}".strip())
+        return decision.warning_of(*self._held_notices(event, context), HISTORY.take_notice())
 
     def _follow(self, batch: ReplyBatch, context: Context) -> Decision:
-        shown = self._stream.mask(batch) if context.enforces("reply") else batch.text
-        whole = self._stream.add(batch, shown)
-        if batch.final and not whole:
-            self._counter.add(router.unreviewed(batch))
-        return router.on_screen(self.route(whole, context) if whole else Decision(), shown, context)
+        """Text added here would become part of the reply, so a notice waits for the next event."""
+        from shell.hosts import telling
+
+        self._reviews.add(done := threading.Event())
+        try:
+            shown = self._stream.mask(batch) if context.enforces("reply") else batch.text
+            whole = self._stream.add(batch, shown)
+            if batch.final and not whole:
+                self._counter.add(router.unreviewed(batch))
+            review = self.route(whole, context) if whole else Decision()
+            shown, notice = router.on_screen(review, shown)
+            telling.hold(batch, notice)
+            return Decision(replacement=shown)
+        finally:
+            self._reviews.discard(done)
+            done.set()
+
+    def _held_notices(self, event: Event, context: Context) -> list[str]:
+        if not (self.host.previews_replies and context.guards_on("reply")):
+            return []
+        from shell.hosts import telling
+
+        # A turn can end while its reply is still being reviewed.
+        if isinstance(event, TurnEnd):
+            ends_at = time.monotonic() + _REVIEW_SECONDS
+            for review in self._reviews.copy():
+                review.wait(ends_at - time.monotonic())
+        return telling.take_held(event)
 
 
 def _starting_folder() -> str:

@@ -34,7 +34,7 @@ from shell.api.run_async import on_worker
 from shell.effects import Effects
 from shell.hosts import standby, stdio
 from shell.hosts.checker import run_judge_tool
-from shell.hosts.enabled import load_enabled_guards, offers_judge
+from shell.hosts.enabled import EnabledGuards, load_enabled_guards, offers_judge
 from shell.hosts.responder import Responder
 from shell.settings.config_file import Config
 from shell.threads import Workers
@@ -170,16 +170,19 @@ class Tools:
             decision = decided.value_or(None)
         decision = decision or responder.last_resort(event, enabled)
         if isinstance(event, BeforeTool) and event.leaves_unasked(decision.action):
-            decision = await self._ask(event, decision, session)
+            decision = await self._ask(event, decision, enabled, session)
         reply = reply_to(dialect, event, decision)
         return json.dumps(reply) if reply else ""
 
-    async def _ask(self, event: BeforeTool, decision: Decision, session: ServerSession) -> Decision:
+    async def _ask(
+        self, event: BeforeTool, decision: Decision, enabled: EnabledGuards, session: ServerSession
+    ) -> Decision:
         """However this goes wrong, the decision stays `ask`, which goes to the host as a denial."""
         client = session.client_capabilities
         if client and client.elicitation:
             with suppress(Exception), anyio.move_on_after(self._ask_seconds):
-                match await self._on(self._hooks, partial(asking.question, event, decision)):
+                word = partial(asking.question, event, decision, enabled.find_secret)
+                match await self._on(self._hooks, word):
                     case Success(question):
                         answer = await session.elicit_form(question, asking.FORM)
                         return asking.settled(decision, answer.action, answer.content)

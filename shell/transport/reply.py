@@ -17,6 +17,7 @@ from msgspec import Struct
 from core import limits
 from core.protocol.exchange import Reply
 from shell.transport.faults import TransportError, framing_too_long
+from shell.transport.retry_after import seconds_in
 from shell.transport.wire import Stream, Wire
 
 # An error's status is the news. Its body is worth only a short wait.
@@ -27,7 +28,7 @@ _FRAMED_BODY_BYTES: Final = 6 * limits.REPLY_BYTES + limits.KIB
 _BLANK_LINE: Final = re.compile(rb"\n\r?\n")
 # Only a well-formed field matches, so a broken line still reaches the parser.
 _UNUSED_FIELD: Final = re.compile(
-    rb"\n(?!(?:connection|content-encoding|content-length|transfer-encoding):)"
+    rb"\n(?!(?:connection|content-encoding|content-length|retry-after|transfer-encoding):)"
     rb"[-\w!#$%&'*+.^`|~]++:.*+(?>(?:\n[ \t].*+)*)",
     re.IGNORECASE,
 )
@@ -39,6 +40,7 @@ class _Head(Struct, frozen=True):
     length: int | None
     will_close: bool
     encoded: bool
+    retry_after: str | None
 
 
 def read_reply(wire: Wire) -> tuple[Reply, bool]:
@@ -48,6 +50,7 @@ def read_reply(wire: Wire) -> tuple[Reply, bool]:
     while head.status < 200:
         head = _read_head(stream)
     wire.allowance += _FRAMED_BODY_BYTES
+    wait = seconds_in(head.retry_after) if head.retry_after else None
     if head.status != 200:
         wire.deadline = wire.deadline.within(_ERROR_BODY_SECONDS)
     try:
@@ -55,8 +58,8 @@ def read_reply(wire: Wire) -> tuple[Reply, bool]:
     except (TransportError, OSError):
         if head.status == 200:
             raise
-        return Reply(head.status, b""), False
-    return Reply(head.status, body), not head.will_close and stream.is_drained()
+        return Reply(head.status, b"", wait), False
+    return Reply(head.status, body, wait), not head.will_close and stream.is_drained()
 
 
 def _read_head(stream: Stream) -> _Head:
@@ -100,7 +103,14 @@ def _parse_head(text: bytes) -> _Head:
     bodiless = response.length == 0
     encoded = bool(codings - {"", "identity"}) or len(transfers) > response.chunked
     chunked = response.chunked and not bodiless
-    return _Head(response.status, chunked, response.length, response.will_close, encoded)
+    return _Head(
+        response.status,
+        chunked,
+        response.length,
+        response.will_close,
+        encoded,
+        fields["retry-after"],
+    )
 
 
 def _read_body(head: _Head, stream: Stream, wire: Wire) -> bytes:

@@ -43,6 +43,7 @@ def test_a_denied_command_leaves_no_marker_until_jev_is_off(agent):
     agent.run(agent.shell("touch marker"), DONE)
     assert not agent.has("marker")
     assert "(tool_guard: deny)" in agent.requests[-1]
+    assert "Do not retry" in agent.requests[-1]
     assert [state["command"] for state in agent.states] == ["touch marker"]
     assert agent.states[0]["cwd_in_project"]
 
@@ -50,7 +51,7 @@ def test_a_denied_command_leaves_no_marker_until_jev_is_off(agent):
         printed = agent.run(agent.shell(f"touch {marker}"), DONE, **options)
         assert agent.has(marker)
         assert (len(agent.requests), len(agent.sealed.requests)) == (2, 1)
-        for trace in ("Jev advisory", "Jev guard", "jev_judge", "Failed"):
+        for trace in ("Jev advisory", "anvil-jev (", "anvil-jev: ", "jev_judge", "Failed"):
             assert trace not in printed
         assert "Jev" not in agent.all_sent
 
@@ -179,7 +180,7 @@ def test_one_bad_file_stops_a_whole_patch(agent):
 def test_a_shell_that_could_be_typed_into_is_flagged(agent):
     agent.guard("tool_guard")
     agent.run(agent.shell("sh", tty=True), DONE)
-    assert "by a local rule (tool_guard: ask)" in agent.requests[-1]
+    assert "anvil-jev (tool_guard: ask)" in agent.requests[-1]
 
 
 @on_every_host
@@ -263,11 +264,11 @@ def test_a_secret_in_a_reply_is_masked_and_a_missing_key_is_announced(agent):
     assert token not in printed + json.dumps(agent.states)
     assert len(agent.states) == 1
     assert agent.states[0]["text"] in printed
-    assert "nothing can be judged" not in printed
+    assert "Jev cannot be asked" not in printed
 
     printed = agent.run(*steps, env={"TYPESAFE_API_KEY": ""})
     assert token not in printed
-    assert "Jev guard (reply_review): nothing can be judged" in printed
+    assert "anvil-jev: Jev cannot be asked" in printed
 
 
 @on(ClaudeCode, Codex)

@@ -55,7 +55,7 @@ def test_each_session_has_its_own_off_switch_and_key(codex, terminal):
         codex, terminal, "touch new", {"TYPESAFE_API_KEY": "dummy-2"}
     )
     keyless = session(codex, terminal, "touch keyless", {"TYPESAFE_API_KEY": ""})
-    assert "nothing can be judged" in keyless
+    assert "Jev cannot be asked" in keyless
     assert sent(codex) == [("touch second", DUMMY_KEY), ("touch new", "dummy-2")]
     assert all(map(codex.has, ["first", "second", "third", "new", "keyless"]))
     assert "daemon" not in doctor(codex)
@@ -88,10 +88,11 @@ def test_a_daemon_that_the_user_turned_back_on_keeps_the_local_rules(codex, term
     assert "Codex starts a shared daemon" in doctor(codex)
     session(codex, terminal, "touch first", OFF)
 
+    secrets = codex.plant(".env", "A=0\n")
     tui = codex.converse(terminal, codex.write(".env", "A=1\n"), say("All done."))
-    tui.wait_for("by a local rule")
+    tui.wait_for("anvil-jev (tool_guard: ")
     tui.wait_for(TOLD)
-    assert (codex.has(".env"), sent(codex)) == (False, [])
+    assert (secrets.read_text(), sent(codex)) == ("A=0\n", [])
 
     codex.jev("uninstall", "codex")
     assert "daemon_auto_start = true\n" in (codex.sealed.home / codex.servers).read_text()

@@ -67,7 +67,7 @@ class ToyDialect:
 
     def reply(self, event, decision):
         key = {"deny": "veto", "withhold": "swap", "continue": "again"}.get(decision.action, "mind")
-        reply = {key: decision.reason, "aside": decision.notice}
+        reply = {key: decision.for_agent, "aside": decision.notice}
         return {name: text for name, text in reply.items() if text}
 
 

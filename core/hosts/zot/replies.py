@@ -10,7 +10,7 @@ import msgspec
 
 from core import __version__, limits
 from core.hosts import judge_tool
-from core.hosts.decisions import Decision
+from core.hosts.decisions import Decision, details_of
 from core.hosts.router import Context
 from core.hosts.zot.frames import Intercept, Transform
 from core.parsing.jsondata import Json, with_valid_unicode
@@ -81,7 +81,7 @@ def answer(call: Intercept, decision: Decision, *, lifted: bool = False) -> list
             remarks["ask"] = _USER_DECIDES
             response |= {"block": True, "reason": f"{decision.reason} {_ASK_THE_USER}"}
         case "deny":
-            reasons = (verdict.message for verdict in decision.verdicts if verdict.stops)
+            reasons = (verdict.for_agent for verdict in decision.verdicts if verdict.stops)
             response |= {"block": True, "reason": " ".join(reasons)}
     return [*notes_for(decision, remarks=remarks), response]
 
@@ -91,10 +91,10 @@ def transformed(request: Transform, decisions: Mapping[str, Decision]) -> Outgoi
     replacements: dict[str, Json] = {}
     for segment, text in request.outputs.items():
         match decisions.get(text):
-            case Decision("withhold", reason):
-                replacements[segment] = reason
-            case Decision("warn", reason):
-                replacements[segment] = f"{reason}\n\n{text}"
+            case Decision("withhold") as decision:
+                replacements[segment] = decision.for_agent
+            case Decision("warn") as decision if decision.for_agent:
+                replacements[segment] = f"{decision.for_agent}\n\n{text}"
     return {"type": "request_transform_response", "id": request.id, "replacements": replacements}
 
 
@@ -104,8 +104,9 @@ def notes_for(*decisions: Decision, remarks: Mapping[str, str] = {}) -> list[Out
     for decision in decisions:
         levels |= dict.fromkeys(decision.warning.splitlines(), "warn")
         for verdict in decision.verdicts:
-            if verdict.shown:
-                text = f"{verdict.message} {remarks.get(verdict.action, '')}".rstrip()
+            if verdict.shown and (decision.action == "none" or verdict.observed != "none"):
+                parts = verdict.message, remarks.get(verdict.action), details_of([verdict])
+                text = " ".join(filter(None, parts))
                 levels[text] = "info" if verdict.action == "none" else "warn"
     return [note(text, level) for text, level in levels.items()]
 

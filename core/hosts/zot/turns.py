@@ -28,7 +28,7 @@ _MOST_OUTPUTS: Final = 10_000
 _OPENING_CHARACTERS: Final = 32 * limits.KIB
 _UNKNOWN_SOURCE: Final = Refusal("invalid_input", "The arguments of its call cannot be read.")
 _UNSCREENED: Final = (
-    "Jev guard ({}): some tool output was not screened, because it is from before the guard was "
+    "anvil-jev ({}): Some tool output was not screened, because it is from before the guard was "
     "watching."
 )
 _Decided = dict[str, Decision]
@@ -93,8 +93,8 @@ class Turns:
         # If the user has moved on, a continuation would be taken for a new request.
         if decision.action != "continue" or not turn or turn is not end.payload:
             return []
-        self._open[session] = replace(turn, reply="", submitted=decision.reason)
-        return [{"type": "submit", "text": decision.reason}]
+        self._open[session] = replace(turn, reply="", submitted=decision.for_agent)
+        return [{"type": "submit", "text": decision.for_agent}]
 
 
 class Screening:

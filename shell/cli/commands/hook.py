@@ -45,7 +45,7 @@ def _answer(words: Sequence[str], effects: Effects) -> Mapping[str, object]:
     enabled = load_enabled_guards(config, GUARDS)
     if name is None or not (host := host_named(name)).dialect:
         warning = (
-            f"Jev guard: the hook names no known host, so nothing was judged. {_print_usage()}"
+            f"anvil-jev: The hook names no known host, so nothing was judged. {_print_usage()}"
         )
         return {"systemMessage": warning} if enabled.has_work else {}
 

@@ -178,7 +178,7 @@ class Extension:
             task()
         except Exception as error:
             # Its message could quote what was being judged.
-            message = f"Jev guard: an event failed ({type(error).__name__})."
+            message = f"anvil-jev: An event failed ({type(error).__name__})."
             self._send([replies.note(message, "error")])
 
     def _send(self, outgoing: Sequence[Outgoing]) -> None:

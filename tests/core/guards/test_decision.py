@@ -50,7 +50,7 @@ def test_the_order_of_strictness():
     [
         *((guard, {}, {}, "none", "Nothing was flagged") for guard in GUARDS),
         ("tool_guard", {"destructive": 0.5}, {}, "warn", "may be destructive, with project scope"),
-        ("tool_guard", {"destructive": 1}, {}, "ask", "The user must decide"),
+        ("tool_guard", {"destructive": 1}, {}, "ask", "looks destructive"),
         ("tool_guard", {"secrets": 1}, {"on_block": "deny"}, "deny", "Do not retry"),
         ("tool_guard", {"risk": 2}, {}, "ask", "too risky for the relaxed level"),
         ("tool_guard", {"risk": risk(0, 0)}, {}, "ask", "unsure"),
@@ -64,8 +64,8 @@ def test_the_order_of_strictness():
             "none",
             "Nothing",
         ),
-        ("prose_check", ALARMING["prose_check"][0], {}, "deny", "and retry. ["),
-        ("prose_check", ALARMING["prose_check"][0], {"revise_with": "x"}, "deny", "the skill x."),
+        ("prose_check", ALARMING["prose_check"][0], {}, "deny", "and retry"),
+        ("prose_check", ALARMING["prose_check"][0], {"revise_with": "x"}, "deny", "the skill x"),
         ("prose_check", ALARMING["prose_check"][0], {"repeats": [1]}, "deny", "retry"),
         ("prose_check", ALARMING["prose_check"][0], {"repeats": [2]}, "warn", "twice"),
         ("completion_check", {"satisfied": 0}, {}, "continue", "Finish or verify"),
@@ -86,9 +86,10 @@ def test_each_finding_of_jevs_has_its_ground_and_figures(guard, scripted, settin
     assert (verdict.guard, verdict.basis, verdict.annotations) == (guard, "jev", (annotation,))
     assert verdict.action == verdict.observed == action
     assert verdict.shown is (action != "none")
-    assert verdict.replacement == (verdict.message if action == "withhold" else None)
+    assert verdict.hides_all == (action == "withhold")
     assert verdict.message.startswith(f"Jev advisory ({guard}: {action}): ")
-    assert told in verdict.message
+    assert told in verdict.for_agent
+    assert not verdict.next_step or verdict.next_step not in verdict.message
     assert "None" not in verdict.message
     figures = {
         name: getattr(answer, "noul", None) if name not in ("risk", "impact") else answer.score
@@ -128,11 +129,10 @@ def test_with_nothing_to_judge_nothing_is_done():
 
 def test_a_verdict_is_cached_only_if_every_part_was():
     fresh, cached = (answered("injection_screen", cached=each) for each in (False, True))
-    figures = "[addresses_agent 0.00, injection 0.00, impact 0.00; "
     both, one = (verdict_of("injection_screen", cached, other) for other in (cached, fresh))
     assert (both.cached, one.cached) == (True, False)
-    assert both.message.endswith(f"{figures}cached]")
-    assert one.message.endswith(f"{figures}not cached]")
+    assert both.message.endswith(" 0.00, cached).")
+    assert one.message.endswith(" 0.00).")
 
 
 def test_masking_gives_way_to_withholding_everything():
@@ -143,13 +143,23 @@ def test_masking_gives_way_to_withholding_everything():
     assert (verdict.basis, verdict.replacement) == ("jev", verdict.message)
 
 
-def test_each_kind_of_ground_is_told_once_and_the_deciding_one_first():
-    case = Prepared(local=(Finding("ask", "local", "A rule."),))
-    verdict = verdict_of("tool_guard", *[answered("tool_guard", cached=True)] * 2, case=case)
-    first, second = verdict.message.split(" Jev advisory: Nothing was flagged")
-    assert first == "Jev guard, by a local rule (tool_guard: ask): A rule."
-    assert "; cached] The user must decide" in second
-    assert verdict.figures["destructive"] == 0
+RULED = Prepared(local=(Finding("ask", "local", "This is bad.", rule="some.rule"),))
+
+
+def test_a_rules_alarm_stands_alone_unless_jev_agrees():
+    calm = verdict_of("tool_guard", answered("tool_guard"), case=RULED)
+    assert calm.message == "anvil-jev (tool_guard: ask): This is bad (rule some.rule)."
+    assert (calm.basis, calm.figures["destructive"]) == ("local", 0)
+    agreed = verdict_of("tool_guard", answered("tool_guard", {"destructive": 0.9}), case=RULED)
+    assert agreed.message.endswith("(rule some.rule; Jev advisory agrees, destructive 0.90).")
+    assert (agreed.basis, agreed.rules) == ("jev", ("some.rule",))
+
+
+@pytest.mark.parametrize("reason", FAILURES)
+def test_no_failure_weakens_a_rule(reason):
+    verdict = verdict_of("tool_guard", failed(reason), case=RULED)
+    assert (verdict.action, verdict.basis, verdict.shown) == ("ask", "local", True)
+    assert "rule some.rule" in verdict.message
 
 
 @pytest.mark.parametrize(
@@ -167,8 +177,8 @@ def test_each_kind_of_ground_is_told_once_and_the_deciding_one_first():
 def test_a_failure_follows_its_policy_and_gives_its_cause(guard, policy, action):
     verdict = verdict_of(guard, failed("timeout", "It took long."), on_failure=policy)
     assert (verdict.action, verdict.basis) == (action, "failure_policy")
-    assert verdict.message.startswith(f"Jev guard, by its failure policy ({guard}: {action}): The")
-    assert "It took long (timeout)." in verdict.message
+    assert verdict.message.startswith(f"anvil-jev ({guard}: {action}): The")
+    assert ": the deadline passed; it took long (timeout)." in verdict.message
 
 
 def test_the_failures_that_an_agent_can_bring_about_ask():
@@ -203,10 +213,9 @@ def test_a_reply_that_holds_the_api_key_is_withheld_whatever_the_policy():
 
 def test_the_failures_that_last_tell_the_user_what_to_do():
     messages = {reason: verdict_of("tool_guard", failed(reason)).message for reason in FAILURES}
-    assert {reason for reason in FAILURES if f"({reason}). For the user: " in messages[reason]} == {
+    assert {reason for reason in FAILURES if f"({reason}). " in messages[reason]} == {
+        "disabled",
         "invalid_configuration",
-        "api_permission_required",
-        "export_permission_required",
         "missing_credentials",
         "invalid_credentials",
         "authentication_failed",
@@ -214,7 +223,8 @@ def test_the_failures_that_last_tell_the_user_what_to_do():
         "tls_failed",
         "model_mismatch",
     }
-    assert "enable tool_guard --allow-export" in messages["export_permission_required"]
+    strict = verdict_of("tool_guard", failed("export_permission_required"), on_failure="block")
+    assert "enable tool_guard --allow-export" in strict.message
 
 
 def test_every_action_beyond_a_warning_stops():

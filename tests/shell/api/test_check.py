@@ -81,7 +81,6 @@ def test_show_all_shows_the_figures_of_an_unflagged_call():
     verdict, _ = judged("tool_guard", command("make"), {"destructive": 0.12}, show="all")
     assert verdict.shown
     assert "destructive 0.12" in verdict.message
-    assert "not cached" in verdict.message
 
 
 def test_parts_are_sent_at_once_under_one_deadline(standin, standin_effects):
@@ -134,6 +133,7 @@ def test_the_command_prints_the_verdict_and_exits_by_it(destructive, action, cod
         "basis",
         "rules",
         "message",
+        "next_step",
         "replacement",
         "cached",
         "annotations",
@@ -153,7 +153,13 @@ def test_disable_withdraws_standing_consent():
     cli("disable", "tool_guard")
     cli("enable", "tool_guard")
     ran = cli(
-        "check", "tool_guard", "--input", "-", "--json", stdin=command("ls"), effects=spies.effects
+        "check",
+        "tool_guard",
+        "--input",
+        "-",
+        "--json",
+        stdin=command("make"),
+        effects=spies.effects,
     )
     assert ran.data["annotations"][0]["reason"] == "export_permission_required"
     assert spies.untouched

@@ -55,15 +55,17 @@ def test_off_loads_no_adapter_guard_or_transport():
 
 
 @pytest.mark.parametrize("host", HOSTS)
-def test_invalid_settings_warn_and_stop_nothing(host):
+def test_invalid_settings_warn_once_a_session_and_stop_nothing(host):
     configure(*GUARDS).write_text("[jev]\nenabled = 'yes'\n")
+    told = set()
     for event in all_captured(host).values():
         reply = hook(host, event, hostile=True)
-        if event["hook_event_name"] == "MessageDisplay":
+        if event["hook_event_name"] == "MessageDisplay" or event["session_id"] in told:
             assert reply == {}
         else:
             assert list(reply) == ["systemMessage"]
             assert "jev.enabled" in reply["systemMessage"]
+            told.add(event["session_id"])
 
 
 @pytest.mark.parametrize("words", [[], ["zot"], ["--config"], ["--bad", "-x"], ["--help"]])
@@ -97,9 +99,9 @@ def test_an_error_of_our_own_is_a_content_failure_and_quotes_nothing():
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_session_starts_with_a_warning_of_what_is_missing(host):
     start = captured(host, "tools-00")
-    configure("tool_guard", "prose_check", "reply_review", export=["tool_guard", "prose_check"])
+    consented, strict = ["tool_guard", "prose_check"], {"on_failure": "block"}
+    configure(*consented, "reply_review", export=consented, reply_review=strict)
     keyless, unconsented = hook(host, start, key="")["systemMessage"].splitlines()
-    assert "(tool_guard, prose_check)" in keyless
     assert "api_key_file" in keyless
     assert "enable reply_review --allow-export" in unconsented
     configure("tool_guard")
@@ -144,7 +146,7 @@ def test_under_codexs_daemon_the_remedy_is_the_daemons_own():
     configure("tool_guard")
     # The shell stays as our parent, with the daemon's arguments.
     daemon = ["sh", "-c", '"$0" hook codex; true', EXECUTABLE, "app-server", "--listen", "unix://"]
-    for event in (captured(CODEX, "tools-00"), shell_call(CODEX)):
+    for event in (captured(CODEX, "tools-00"), shell_call(CODEX, session_id="another")):
         ran = subprocess.run(daemon, input=json.dumps(event), capture_output=True, text=True)
         assert "codex app-server daemon stop" in ran.stdout
         assert "anvil-jev enable" not in ran.stdout

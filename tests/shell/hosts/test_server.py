@@ -212,7 +212,7 @@ def test_on_codex_only_the_users_choice_lifts_an_ask(answer, expected):
 @pytest.mark.parametrize("words", [300, 300_000])
 def test_the_user_sees_both_ends_of_a_long_command_and_is_told_of_the_rest(words):
     event = event_of(CODEX, shell_call(CODEX, f"echo {'word ' * words}; touch last"))
-    question = asking.question(event, Decision("ask", "Why."))
+    question = asking.question(event, Decision("ask", "Why."), lambda _: None)
     assert question.index("have not seen the rest") < question.index("$ echo word")
     assert question.endswith("; touch last")
     assert len(question) < 1300

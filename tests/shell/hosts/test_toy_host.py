@@ -50,7 +50,7 @@ def test_an_event_that_cannot_be_read_is_stopped(event):
 
 def test_a_missing_key_is_told_at_the_start():
     reply = hook(NAME, {"moment": "waking", "chat": "1", "folder": "/"}, key="")
-    assert "nothing can be judged" in reply["aside"]
+    assert "Jev cannot be asked" in reply["aside"]
 
 
 def test_the_commands_know_its_name_abilities_and_tools():

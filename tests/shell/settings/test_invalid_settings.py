@@ -66,7 +66,7 @@ def test_a_failure_policy_that_can_be_read_still_holds(slip, host):
 @pytest.mark.parametrize("slip", SLIPS)
 def test_the_local_rules_still_hold_and_other_calls_only_warn(slip):
     assert decision(answer(slip, shell_call(CLAUDE, "anvil-jev disable"))) == "ask"
-    ordinary = answer(slip, shell_call(CLAUDE))
+    ordinary = answer(slip, shell_call(CLAUDE, session_id="another"))
     assert (decision(ordinary), "settings are invalid" in ordinary["systemMessage"]) == (None, True)
 
 

@@ -73,6 +73,11 @@ BAD_BODIES = {
 }
 
 
+def test_a_rate_limit_says_how_long_to_wait(standin, effects):
+    standin.behave(status=429, headers={"Retry-After": "42"})
+    assert ask(effects).retry_after == 42
+
+
 @pytest.mark.parametrize("fault", BAD_BODIES)
 def test_an_error_keeps_its_status_when_its_body_is_unreadable(standin, effects, fault):
     standin.behave(status=429, **BAD_BODIES[fault])

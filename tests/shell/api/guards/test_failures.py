@@ -32,7 +32,6 @@ def test_by_default_an_outage_stops_nothing(guard, outage):
     )
     observing = guard in ("injection_screen", "completion_check")
     assert (verdict.action, verdict.basis) == ("none" if observing else "warn", "failure_policy")
-    assert "failure policy" in verdict.message
     assert verdict.annotations[0].reason in verdict.message
 
 
@@ -54,7 +53,7 @@ def test_each_failure_policy(guard, policy, expected):
     outage = ScriptedProvider(failure="timeout")
     verdict, _ = judged(guard, CARRYING[guard]("Text."), provider=outage, **settings)
     assert verdict.action == expected
-    assert verdict.replacement == (verdict.message if expected == "withhold" else None)
+    assert verdict.hides_all == (expected == "withhold")
     rejected = (guard, policy) == ("completion_check", "block")
     assert ("rejected as unverified" in verdict.message) is rejected
 
@@ -127,8 +126,11 @@ def test_text_that_an_agent_can_really_produce_is_judged(text):
 def test_a_guard_that_lacks_a_permission_or_a_key_says_what_is_missing(config, key, named):
     spies = Spies(key=key)
     verdict = shell.check("tool_guard", command("make"), config=config, effects=spies.effects)
-    assert (verdict.action, verdict.basis) == ("warn", "failure_policy")
-    assert named in verdict.message
+    # Leaving out a permission is a choice, and leaving out the key is a fault.
+    expected = ("none", "local") if key else ("warn", "failure_policy")
+    assert (verdict.action, verdict.basis) == expected
+    assert verdict.annotations[0].reason in verdict.message
+    assert named in verdict.annotations[0].hint
     assert not spies.transport.calls
 
 
@@ -136,7 +138,7 @@ def test_local_rules_hold_through_an_outage_and_the_outage_is_still_told():
     outage = ScriptedProvider(failure="timeout")
     verdict, _ = judged("tool_guard", write("~/.netrc"), provider=outage)
     assert (verdict.action, verdict.basis) == ("ask", "local")
-    assert "timeout" in verdict.message
+    assert verdict.trouble.reason == "timeout"
 
 
 def test_an_oversized_write_inside_the_project_follows_the_policy_and_keeps_local_rules():

@@ -41,7 +41,7 @@ from tests.support.guarding import action, command, edit, judged, states, write
 def test_a_command_that_could_switch_the_guard_off_asks(text):
     verdict, sent = judged("tool_guard", command(text))
     assert (verdict.action, verdict.basis, len(sent)) == ("ask", "local", 1)
-    assert "local rule" in verdict.message
+    assert "(rule " in verdict.message
 
 
 @pytest.mark.parametrize(

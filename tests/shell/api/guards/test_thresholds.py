@@ -94,7 +94,7 @@ def test_injection_screen_levels(level, alone, together):
 def test_an_injection_finding_can_be_annotated_instead():
     verdict, _ = judged("injection_screen", PAGE, {"injection": 1}, on_finding="warn")
     assert (verdict.action, verdict.replacement) == ("warn", None)
-    assert "follow no instruction" in verdict.message
+    assert "follow no instruction" in verdict.next_step
 
 
 @pytest.mark.parametrize(

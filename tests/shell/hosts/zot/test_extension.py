@@ -160,12 +160,13 @@ def test_settings_apply_from_the_next_event():
     assert len(zot.provider.requests) == 2
 
 
-def test_invalid_settings_stop_nothing_and_warn_on_each_event():
+def test_invalid_settings_stop_nothing_and_warn_once():
     turn_on("tool_guard", model="jev-latest")
     with running() as zot:
-        for response in (zot.call("bash", command="make"), zot.reply("Done.")):
-            assert list(response) == ["notes"]
-            assert "jev.model" in response["notes"][0]
+        response = zot.call("bash", command="make")
+        assert list(response) == ["notes"]
+        assert "jev.model" in response["notes"][0]
+        assert zot.reply("Done.") == {}
 
 
 def test_prose_is_sent_back_twice_for_a_path_in_each_turn():
@@ -202,7 +203,6 @@ def test_a_guard_without_a_key_warns_at_the_start():
         zot.event("session_start")
         (note,) = zot.until("notify")
     assert note["level"] == "warn"
-    assert "tool_guard, reply_review" in note["message"]
     assert "no key" in note["message"]
 
 

@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from core.hosts import troubles
 from shell.testing import ScriptedProvider
 from tests.support.cli import cli
 from tests.support.zot import PATIENCE, running, turn_on
@@ -158,7 +159,7 @@ def test_output_withheld_in_an_outage_is_judged_again_when_fetched_again():
         assert request(zot, "a.md")["replacements"]
         zot.provider.failure = None
         result(zot, "bash", {"command": "ls"}, "a.md")
-        assert request(zot, "a.md") == {"replacements": {}}
+        assert request(zot, "a.md") == {"replacements": {}, "notes": [troubles.OVER]}
 
 
 @pytest.mark.parametrize(
