@@ -59,3 +59,14 @@ def test_a_qualification_record_is_scored():
     report = cli("qualify", "report", RELEASED / "qualification.jsonl", "--json")
     assert report.json["ok"]
     assert all(name in report.out for name in ("tool_guard", "proof_contracts"))
+
+
+def test_a_record_from_before_a_question_was_added_is_scored():
+    report = cli("qualify", "report", RELEASED / "qualification-guards.jsonl", "--json")
+    scored = report.data["capabilities"]
+    missed = {
+        name: [case["id"] for case in each["cases"] if case["state"] != "agreed"]
+        for name, each in scored.items()
+    }
+    assert [len(each["cases"]) for each in scored.values()] == [12, 12]
+    assert missed == {"injection_screen": [], "completion_check": []}

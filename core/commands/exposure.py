@@ -19,6 +19,7 @@ from core.reasons import Refusal
 
 # They name a file without opening it.
 _NAMERS = words("ls stat test [ [[ echo printf find du basename dirname realpath mkdir chmod touch")
+_WEB = ("http://", "https://")
 
 
 class Exposure(Struct, frozen=True):
@@ -75,7 +76,7 @@ def paths_used(command: SimpleCommand) -> list[str]:
         paths += [
             located(each, command.folder)
             for each in values
-            if ("." in each or "/" in each) and " " not in each
+            if ("." in each or "/" in each) and " " not in each and not each.startswith(_WEB)
         ]
     return paths
 

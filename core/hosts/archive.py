@@ -6,7 +6,7 @@ from typing import Final, TypeVar
 import msgspec
 from msgspec import Struct
 
-from core.hosts.turns import rows
+from core.hosts.rows import rows
 from core.install.locations import Environment
 from core.parsing.jsondata import Json
 

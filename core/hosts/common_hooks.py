@@ -104,7 +104,12 @@ class CommonHooks(Struct, frozen=True, kw_only=True):
                 return events.BeforeTool(tool=sent.tool_name, read_calls=calls, can_ask=can_ask)
             case "PostToolUse" | "PostToolUseFailure":
                 tool, output = sent.tool_name, partial(self.output, sent)
-                return events.AfterTool(tool=tool, arguments=sent.tool_input, read_output=output)
+                return events.AfterTool(
+                    tool=tool,
+                    arguments=sent.tool_input,
+                    read_calls=partial(self.calls, sent),
+                    read_output=output,
+                )
             case "MessageDisplay":
                 reply_id = f"{sent.session_id} {sent.message_id}"
                 return events.ReplyBatch(

@@ -11,6 +11,7 @@ from msgspec import Struct
 from returns.result import Result, Success
 
 from core.guards import Trigger
+from core.guards.tool_output import CallState, Source, Sources
 from core.hosts.calls import FindSecret, ToolCall
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
@@ -62,7 +63,12 @@ class AfterTool(Event, frozen=True, kw_only=True):
     tool: str
     # For a script, the tools that it called, whose output it may have printed.
     inner_tools: tuple[str, ...] = ()
-    arguments: Json
+    arguments: Json = None
+    # In place of `arguments`, from a host that has traced where the output came from.
+    source: Source | None = None
+    also_from: Sources = ()
+    # The call, for a host whose tool's name does not say which shell ran it.
+    read_calls: Callable[[], Result[tuple[ToolCall, ...], Refusal]] = lambda: Success(())
     read_output: Callable[[], str]
 
 
@@ -90,7 +96,10 @@ class ToolRun(Struct, frozen=True):
     tool: str
     text: str
     ok: bool
-    path: str | None = None
+    source: Source = Source()
+    state: CallState = "finished"
+    # For a script, the calls that it made.
+    also_from: Sources = ()
 
 
 class Turn(Struct, frozen=True):

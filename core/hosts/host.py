@@ -51,6 +51,8 @@ class Host(Struct, frozen=True, kw_only=True):
     previews_replies: bool = False
     # Whether an agent can type into a running command with no further event.
     unwatched_input: bool = False
+    # A regular expression for the name of a file, or of a tool, that gives back earlier output.
+    saved_output: str = ""
     # Whether its hooks have twins that answer while they cannot reach the server.
     has_standby: bool = False
 

@@ -23,6 +23,7 @@ from core.hosts.calls import Edit, FindSecret, ToolCall, Write
 from core.hosts.decisions import Decision, combine, lines
 from core.hosts.events import AfterTool, AgentReply, BeforeTool, Event, Transcript, Turn, TurnEnd
 from core.hosts.host import Host
+from core.hosts.sources import output_input
 from core.parsing.jsondata import Json
 from core.reasons import UNPERMITTED, Refusal, is_successful, recover
 from core.results.annotation import blank
@@ -177,17 +178,16 @@ def _input(event: Event, guard: str, context: Context) -> Result[Json, Refusal]:
     match event, trigger_of(guard):
         case AfterTool() as done, _:
             tool = _screened_as(guard, done, context)
-            path = calls.path_in(done.arguments, done.cwd, context.find_secret)
-            return Success({"tool": tool, "text": done.read_output(), "path": path})
+            return Success(output_input(done, tool, context.host, context.find_secret))
         case AgentReply(text=text) | TurnEnd(reply=text), "reply":
             return Success({"text": text})
         case TurnEnd(reply=reply, record=record), _:
             from core.hosts.turns import completion_input
 
             if not isinstance(record, Transcript):
-                return completion_input(record, reply)
+                return completion_input(record, reply, context.host)
             turn = context.read_transcript(record, context.find_secret)
-            return turn.bind(partial(completion_input, reply=reply))
+            return turn.bind(partial(completion_input, reply=reply, host=context.host))
     return Failure(BROKEN)
 
 

@@ -163,7 +163,7 @@ def _is_empty_patch(event):
 def _check_transcript(name, rows, now):
     read_turn = host_named(name).dialect().transcript_reader()
     turn = read_turn((json.dumps(row).encode() for row in reversed(rows)), "p", "", _find_secret)
-    now.verdict("completion_check", turns.completion_input(turn, "Done."))
+    now.verdict("completion_check", turns.completion_input(turn, "Done.", host_named(name)))
 
 
 def _zot_replies(frame, now):

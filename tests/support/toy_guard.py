@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from core.guards.findings import Finding
 from core.guards.guard import Guard, GuardSettings, Threshold, ToolPatterns, is_selected
-from core.parsing.shapes import Exact
+from core.guards.tool_output import ToolOutput
 from core.protocol.answers import noul_of
 from core.protocol.questions import Noul, rubric_of
 
@@ -18,12 +18,6 @@ class ToySettings(GuardSettings, frozen=True):
     rudeness: Threshold = 0.9
     patience: Annotated[int, Meta(ge=1, le=3)] = 3
     tools: ToolPatterns = ("web",)
-
-
-class Input(Exact, frozen=True):
-    tool: str
-    text: str
-    path: str | None = None
 
 
 def _judge(answers, settings, _repeats):
@@ -40,7 +34,7 @@ GUARD = Guard(
     help={"rudeness": "Withhold a page this likely to be rude.", "patience": "Only for show."},
     thresholds=("rudeness",),
     selects=lambda tool, settings: is_selected(tool, settings.tools),
-    input_type=Input,
+    input_type=ToolOutput,
     rubrics=(_RUBRIC,),
     prepare=lambda page, _, builder: builder.for_text({}, page.text, _RUBRIC),
     judge=_judge,

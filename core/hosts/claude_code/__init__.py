@@ -37,5 +37,7 @@ HOST = Host(
     mistaken_tools={"MultiEdit": "edit"},
     project=lambda environment, _: environment.get("CLAUDE_PROJECT_DIR"),
     previews_replies=True,
+    saved_output=r"/tool-results\b(?:/[\w-]+)?|/tasks/[\w*-]+\.output"
+    r"|\.claude/projects/\S{0,512}\.jsonl|\A(?:Task|Bash)Output\b",
     has_standby=True,
 )

@@ -1,14 +1,21 @@
 """Reads one turn from Claude Code's transcript, and stops where the turn before it ends."""
 
+import re
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 from msgspec import Struct
 
-from core.hosts.calls import FindSecret, path_in
+from core.guards.tool_output import CallState, Source
+from core.hosts.calls import FindSecret
 from core.hosts.events import ToolRun, Turn
 from core.hosts.outputs import text_of
-from core.hosts.turns import rows
+from core.hosts.rows import rows
+from core.hosts.sources import source_of
+
+# Written as the user's rows: a command that the user ran with `!`, and a background task's news.
+_RELAYED: Final = r"(?s)<(bash-\w+|local-command-std\w+|task-notification)>.*?(?:</\1>|\Z)"
+_IN_BACKGROUND: Final = r"Command [^\n]{0,100}\bbackground\b"
 
 
 class _Block(Struct, frozen=True):
@@ -53,16 +60,18 @@ def read_turn(
                 unmatched[block.tool_use_id] = block
             elif block.type == "tool_use" and block.id in unmatched:
                 # A result without its call has no path, so it could be a secret source's.
-                path = path_in(block.input, row.cwd or cwd, find_secret)
-                turn.results.append(_result(block, unmatched.pop(block.id), path))
+                source = source_of(block.name, block.input, row.cwd or cwd, find_secret)
+                turn.results.append(_result(block, unmatched.pop(block.id), source))
             elif block.type == "text" and from_user and prompt_id in ("", row.prompt_id):
-                turn.requests.append(block.text)
+                turn.requests.append(re.sub(_RELAYED, r"(\1, not shown)", block.text))
     return turn
 
 
-def _result(call: _Block, result: _Block, path: str | None) -> ToolRun:
+def _result(call: _Block, result: _Block, source: Source) -> ToolRun:
     text = text_of(result.content)
-    match call.input:
-        case {"command": str(command)}:
-            text = f"$ {command}\n{text}"
-    return ToolRun(call.name, text, not result.is_error, path)
+    state: CallState = "finished"
+    if source.command and re.match(_IN_BACKGROUND, text):
+        state = "running"
+    elif call.name == "Bash" and result.is_error and not text.startswith("Exit code"):
+        state = "refused"
+    return ToolRun(call.name, text, not result.is_error, source, state)

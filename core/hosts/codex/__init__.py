@@ -32,4 +32,5 @@ HOST = Host(
     # An event's `cwd` follows each call's working directory, which is the agent's to choose.
     project=lambda _, starting_folder: starting_folder,
     unwatched_input=True,
+    saved_output=r"\.codex/sessions\b",
 )

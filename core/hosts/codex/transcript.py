@@ -1,14 +1,19 @@
 """Reads one turn from Codex's transcript. Only completed items show code mode and exit codes."""
 
+import re
+import shlex
 from collections.abc import Iterable
 from typing import Any, Literal
 
 from msgspec import Struct
 
-from core.hosts.calls import FindSecret, path_in
+from core.guards.paths import paths_named
+from core.guards.tool_output import CallState, Source
+from core.hosts.calls import FindSecret, resolved
 from core.hosts.events import ToolRun, Turn
 from core.hosts.outputs import result_text, text_of
-from core.hosts.turns import rows
+from core.hosts.rows import rows
+from core.hosts.sources import source_of
 
 
 class _Change(Struct, frozen=True):
@@ -23,6 +28,7 @@ class _Item(Struct, frozen=True):
     status: str = "completed"
     content: tuple[dict[str, Any], ...] = ()
     command: tuple[str, ...] = ()
+    cwd: str = ""
     aggregated_output: str | None = None
     exit_code: int | None = None
     changes: dict[str, _Change] = {}
@@ -66,16 +72,30 @@ def _results(item: _Item, cwd: str, find_secret: FindSecret) -> list[ToolRun]:
     ok = item.status == "completed" and not item.exit_code
     match item.type:
         case "CommandExecution":
-            # Before the script come the shell and its flags.
-            script = "".join(item.command[-1:])
-            text = f"$ {script}\n{item.aggregated_output or ''}\nExit code {item.exit_code}"
-            return [ToolRun("shell", text, ok)]
+            text = f"{item.aggregated_output or ''}\nExit code {item.exit_code}"
+            state: CallState = "refused" if item.status == "declined" else "finished"
+            return [ToolRun("shell", text, ok, _command_source(item, cwd), state)]
         case "FileChange":
             return [
-                ToolRun("apply_patch", f"{change.type}: {item.status}", ok, path)
+                ToolRun(
+                    "apply_patch",
+                    f"{change.type}: {item.status}",
+                    ok,
+                    Source(path=resolved(cwd, path)),
+                )
                 for path, change in item.changes.items()
             ]
         case "McpToolCall":
             name, text = f"mcp__{item.server}__{item.tool}", result_text(item.result or item.error)
-            return [ToolRun(name, text, ok, path_in(item.arguments, cwd, find_secret))]
+            return [ToolRun(name, text, ok, source_of(item.tool, item.arguments, cwd, find_secret))]
     return []
+
+
+def _command_source(item: _Item, cwd: str) -> Source:
+    folder = next(paths_named(item.cwd), cwd)
+    match item.command:
+        case (shell, *_, script) if re.search(r"(?i)(?:pwsh|powershell|\bcmd)(?:\.exe)?\Z", shell):
+            return Source(command=script, cwd=folder, shell="powershell")
+        case (shell, "-c" | "-lc", script) if shell.endswith(("sh", "sh.exe")):
+            return Source(command=script, cwd=folder)
+    return Source(command=shlex.join(item.command), cwd=folder)

@@ -23,4 +23,5 @@ HOST = Host(
     tools={"bash": "shell", "powershell": "shell"},
     other_tools="codemode glob skill",
     previews_replies=True,
+    saved_output=r"\bzot-(?:bash|powershell)-\w*|/zot/sessions\b",
 )

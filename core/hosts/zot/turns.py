@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from core import limits
 from core.guards import selects
+from core.guards.tool_output import CallState
 from core.hosts.bounded import keep
 from core.hosts.decisions import Decision
 from core.hosts.events import AfterTool, ToolRun, Turn, TurnEnd
@@ -72,7 +73,9 @@ class Turns:
                 turn = None if heard.queued else _OpenTurn(next(self._numbers), heard.text)
         elif turn and origin:
             text = "\n".join(heard.texts) if origin.is_known else "(not shown)"
-            result = ToolRun(origin.tool, text, not heard.result.is_error, origin.path)
+            ok = not heard.result.is_error
+            state: CallState = "finished" if origin.ran else "refused"
+            result = ToolRun(origin.tool, text, ok, origin.source, state, origin.also_from)
             turn = replace(turn, reply="", results=(result, *turn.results)[:_MOST_RESULTS])
         if turn is None or not context.guards_on("turn_end"):
             return None
@@ -161,11 +164,12 @@ def _event(text: str, tools: list[str], origin: Origin) -> AfterTool:
     return AfterTool(
         turn=(origin.session_id,),
         call_id=origin.call_id,
-        cwd=origin.cwd,
+        cwd=origin.source.cwd or "",
         fault=None if origin.is_known else _UNKNOWN_SOURCE,
         tool=tools[0],
         inner_tools=tuple(tools[1:]),
-        arguments={"path": origin.path},
+        source=origin.source,
+        also_from=origin.also_from,
         read_output=lambda: text,
     )
 

@@ -76,7 +76,7 @@ def test_the_order_of_strictness():
             {"satisfied": 0, "blockers_remain": 1},
             {},
             "continue",
-            "(satisfied); blockers",
+            "failing check seems to remain",
         ),
     ],
 )

@@ -117,8 +117,8 @@ def test_prose_is_sent_back_twice_and_then_warned_about():
         for denials in range(4)
     ]
     assert [verdict.action for verdict in verdicts] == ["deny", "deny", "warn", "warn"]
-    assert "retry" in verdicts[0].message
-    assert "plain-words" in verdicts[0].message
+    assert "retry" in verdicts[0].next_step
+    assert "plain-words" in verdicts[0].next_step
 
 
 @pytest.mark.parametrize(
@@ -133,8 +133,8 @@ def test_prose_is_sent_back_twice_and_then_warned_about():
 def test_completion_check_names_the_dimension_that_falls_short(dimension, met, short):
     assert action("completion_check", turn(), {dimension: met}) == "none"
     verdict, _ = judged("completion_check", turn(), {dimension: short})
-    assert verdict.action == "continue"
-    assert [name for name in verdict.figures if f"({name})" in verdict.message] == [dimension]
+    assert verdict.action == ("warn" if dimension == "scope_respected" else "continue")
+    assert f"{dimension} {short:.2f}" in verdict.message
 
 
 @pytest.mark.parametrize(

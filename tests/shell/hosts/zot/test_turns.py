@@ -195,7 +195,7 @@ def test_an_unfinished_turn_is_continued_exactly_once():
         assert zot.shut_down() == [{"type": "shutdown_ack"}]
     first, second = (each["state"] for each in zot.provider.requests)
     assert (first["request"], first["reply"]) == ("Fix the test.", "It passes now.")
-    assert first["evidence"][0] == {"tool": "shell", "ok": False, "text": "1 failed"}
+    assert first["evidence"][0] == {"tool": "shell", "ok": False, "text": "$ pytest\n1 failed"}
     assert second == first | {"reply": "Now it does."}
     assert "tulip" not in json.dumps(first)
 
