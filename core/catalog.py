@@ -17,6 +17,8 @@ class Summary(Struct, frozen=True):
     sends: str
     longest_seconds: float = 60.0
     input_bytes: int = limits.INPUT_BYTES
+    # Whether it has rules that are of use with no permission, consent or key.
+    works_offline: bool = False
 
 
 # Each declares the rest itself, as the `GUARD` of its file in core/guards.

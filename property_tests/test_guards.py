@@ -13,7 +13,7 @@ from core.protocol.questions import Noul, rubric_of
 from core.protocol.request import encode_body
 from shell.testing import ScriptedProvider
 from tests.support import fake_secrets
-from tests.support.guarding import CARRYING, action, command, judged, risk, write
+from tests.support.guarding import CARRYING, command, judged, risk, write
 
 LEVELS = get_args(Level)
 shares = st.integers(0, 100).map(lambda percent: percent / 100)
@@ -61,17 +61,34 @@ def providers(guard):
     )
 
 
-@given(
-    st.sampled_from(
-        [write("~/.netrc"), command("anvil-jev disable"), write("~/.codex/hooks.json")]
+stopped_calls = st.one_of(
+    st.sampled_from([write("~/.netrc"), write("~/.codex/hooks.json")]),
+    st.builds(
+        lambda before, harmful: command(before + harmful),
+        st.sampled_from(["", "ls; ", "make && ", "TOKEN=" + "9f3c1" * 8 + " make\n"]),
+        st.sampled_from(["anvil-jev disable", "git reset --hard", "rm -r ~", "cat .env"]),
     ),
-    providers("tool_guard"),
-    st.sampled_from(LEVELS),
-    shares,
 )
-def test_no_answer_lowers_a_local_rule(call, provider, level, threshold):
-    settings = {"level": level, "block_destructive": threshold, "block_secrets": threshold}
-    assert action("tool_guard", call, provider=provider, **settings) == "ask"
+
+
+@given(
+    stopped_calls,
+    providers("tool_guard"),
+    st.fixed_dictionaries(
+        {
+            "level": st.sampled_from(LEVELS),
+            "on_block": st.sampled_from(["ask", "deny"]),
+            "on_failure": st.sampled_from(["warn", "ask", "block"]),
+            "block_destructive": shares,
+            "block_secrets": shares,
+        }
+    ),
+    st.sampled_from([None, ""]),
+)
+def test_no_answer_or_failure_makes_a_rules_verdict_weaker(call, provider, settings, key):
+    verdict, _ = judged("tool_guard", call, provider=provider, key=key, **settings)
+    assert verdict.rules
+    assert STRICTNESS[verdict.action] >= STRICTNESS[settings["on_block"]]
 
 
 @given(providers("reply_review"))

@@ -69,7 +69,8 @@ def _with_inner(line: list[str]) -> Iterator[list[str]]:
 
 
 def _statement(line: Sequence[str], cwd: str, machine: Machine) -> SimpleCommand:
-    program, named = program_name(line[0]), line[1:]
+    # A word by itself may be a path that is passed on, as in `Delete('x')`.
+    program, named = program_name(line[0]), line[1:] or line
     verb: Verb = "name"
     if program in _READERS | _NAMERS and ">" in line:
         named = line[line.index(">") :]

@@ -12,6 +12,7 @@ from core.settings import AbsolutePath
 RuleAction = Literal["quiet", "ask", "deny"]
 Shell = Literal["bash", "powershell"]
 
+MOST_RULES: Final = 256
 FIELDS: Final[Mapping[str, tuple[str, ...]]] = {
     "shell": ("command",),
     "write": ("path", "content"),
@@ -47,7 +48,8 @@ class ToolGuardSettings(GuardSettings, frozen=True):
     block_privilege: Threshold = 0.90
     block_production: Threshold = 0.85
     rules: Annotated[
-        tuple[UserRule, ...], Meta(max_length=256, description="a list of at most 256 rules")
+        tuple[UserRule, ...],
+        Meta(max_length=MOST_RULES, description=f"a list of at most {MOST_RULES} rules"),
     ] = ()
 
 

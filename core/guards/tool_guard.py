@@ -87,6 +87,7 @@ GUARD = Guard(
     input_bytes=limits.TOOL_CALL_BYTES,
     trigger="tool_call",
     recommended=True,
+    works_offline=True,
     settings_type=ToolGuardSettings,
     help={
         "level": LEVEL_HELP,

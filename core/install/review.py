@@ -11,7 +11,7 @@ from core.install.installer import Fault, HostConfig, fails_closed
 from core.install.launch import Launch
 from core.install.names import is_server_name
 from core.install.sections import InstallOptions, table_at
-from core.settings import JevSettings, Settings
+from core.settings import JevSettings, Settings, is_rules_only
 
 
 class Installation(Struct, frozen=True):
@@ -52,9 +52,13 @@ def summarize_install(
     launch, earlier, jev = after.launch or Launch(""), before.launch, settings.jev
     summary, obstacles = summarize(before, made), [*_obstacles(after, jev)]
     remaining = [*summary.remaining, *(it.message for it in obstacles if it.remedy == "step")]
-    if not (jev.enabled and settings.llm_allow_api and set(jev.capabilities) & set(jev.export)):
-        enable = launch.advice("enable", "tool_guard", "--allow-api", "--allow-export")
-        remaining.insert(0, f"Installing enables nothing. Turn a guard on with {enable}.")
+    has_rules = any(is_rules_only(name, jev) for name in jev.capabilities)
+    asks = settings.llm_allow_api and set(jev.capabilities) & set(jev.export)
+    if not (jev.enabled and (has_rules or asks)):
+        rules = launch.advice("enable", "tool_guard")
+        with_jev = launch.advice("enable", "tool_guard", "--allow-api", "--allow-export")
+        advice = f"Turn the rules on with {rules}, or the rules and Jev with {with_jev}."
+        remaining.insert(0, f"Installing enables nothing. {advice}")
     warnings = [it.message for it in obstacles if it.remedy != "step"]
     if earlier and earlier.config and not launch.config:
         warnings.append(f"This installation no longer names the settings in {earlier.config}.")

@@ -109,6 +109,15 @@ class Settings(Struct, frozen=True):
     file: str | None = None
 
 
+def is_rules_only(name: str, jev: JevSettings) -> bool:
+    """Whether a guard is on for its rules alone. That is a choice, and no fault."""
+    return name in jev.capabilities and name not in jev.export and CATALOG[name].works_offline
+
+
+def asks_nothing(jev: JevSettings) -> bool:
+    return bool(jev.capabilities) and all(is_rules_only(name, jev) for name in jev.capabilities)
+
+
 def invalid(detail: str) -> Failure[Refusal]:
     return Failure(Refusal("invalid_configuration", detail))
 

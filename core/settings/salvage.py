@@ -14,8 +14,9 @@ from core.reasons import is_successful
 from core.settings import Settings, parse_settings
 
 _MOST_BROKEN_LINES: Final = 32
-# The text is parsed again for each of those. Real settings take a few hundred bytes.
-_MOST_CHARACTERS: Final = 16 * limits.KIB
+_MOST_ITEMS: Final = 256
+# The text is parsed again for each broken line. A rule of the user's takes about 100 bytes.
+_MOST_CHARACTERS: Final = 32 * limits.KIB
 
 
 def salvage(config: object) -> Settings:
@@ -31,7 +32,7 @@ def salvage(config: object) -> Settings:
         if any(isinstance(listed, list | tuple | str) and name in listed for listed in lists)
     ]
     kept = {
-        **_valid({key: jev.get(key) for key in ("model", "api_key_file")}),
+        **_valid({key: jev.get(key) for key in ("model", "api_key_file", "private_projects")}),
         **{name: _valid(jev.get(name), name) for name in guards},
         "capabilities": guards,
         "enabled": jev.get("enabled") is not False,
@@ -43,8 +44,24 @@ def _valid(table: object, name: str | None = None) -> dict[str, object]:
     def is_valid(setting: dict[str, object]) -> bool:
         return is_successful(parse_settings({"jev": {name: setting} if name else setting}))
 
-    items = table.items() if isinstance(table, Mapping) else ()
-    return {key: value for key, value in items if is_valid({key: value})}
+    def valid_items(key: str, items: list[object]) -> list[object]:
+        tables = (each for each in items[:_MOST_ITEMS] if isinstance(each, Mapping))
+        return [each for each in map(_cautious, tables) if is_valid({key: [each]})]
+
+    kept: dict[str, object] = {}
+    for key, value in table.items() if isinstance(table, Mapping) else ():
+        if is_valid({key: value}):
+            kept[key] = value
+        elif isinstance(value, list) and (items := valid_items(key, value)):
+            kept[key] = items
+    return kept
+
+
+def _cautious(rule: Mapping[str, object]) -> Mapping[str, object]:
+    """A key that cannot be read may have narrowed a rule. Only a strict one is safe without it."""
+    if rule.get("action") == "quiet":
+        return rule
+    return {key: rule[key] for key in ("action", "project", "pattern") if key in rule}
 
 
 def readable_toml(text: str) -> dict[str, Any]:
@@ -57,7 +74,9 @@ def readable_toml(text: str) -> dict[str, Any]:
             position = re.search(r"at line (\d+), column \d+\)\Z", str(error))
         index = _start_of_statement(lines, int(position[1]) - 1 if position else len(lines) - 1)
         # The keys under a broken header must not pass for those of the table above it.
-        lines[index] = f"[unreadable-{index}]" if lines[index].lstrip().startswith("[") else ""
+        # Nor may a table pass for whole when it has lost a key.
+        is_header = lines[index].lstrip().startswith("[")
+        lines[index] = f"[unreadable-{index}]" if is_header else f"unreadable-{index} = true"
     return {}
 
 

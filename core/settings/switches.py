@@ -34,15 +34,18 @@ def enable(
         capabilities = list(dict.fromkeys((*kept, *names)))
         if not capabilities:
             return Failure(Refusal("unsupported_capability", "No capability is kept to resume."))
-        if not (settings.llm_allow_api or allow_api):
+        is_permitted = settings.llm_allow_api or allow_api
+        is_offline = all(CATALOG[name].works_offline for name in names or capabilities)
+        if not is_permitted and (allow_export or not is_offline):
             return Failure(Refusal("api_permission_required"))
         consented = {name for name in jev.export if name in jev.capabilities}
         if allow_export:
             consented.update(names or capabilities)
         export = [name for name in capabilities if name in consented and name in AGENT_CAPABILITIES]
+        permission: Changes = {("llm_allow_api",): True} if is_permitted else {}
         return Success(
             {
-                ("llm_allow_api",): True,
+                **permission,
                 ("jev", "enabled"): True,
                 ("jev", "capabilities"): capabilities,
                 ("jev", "export"): export if export or jev.export else None,

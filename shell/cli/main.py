@@ -32,6 +32,8 @@ COMMANDS: Final[Mapping[str, tuple[str, str]]] = {
     "verify": ("asking", "Say whether a saved annotation is current or historical"),
     "bridge": ("asking", "Evaluate one JSON envelope from standard input, for other programs"),
     "check": ("asking", "Judge one input with a guard"),
+    "explain": ("explain", "Show what the tool guard's rules make of a command"),
+    "rule": ("rule", "Add, list or remove your own rules for the tool guard"),
     "install": ("install", "Connect the guards to an agent host"),
     "uninstall": ("install", "Disconnect them"),
     "panel": ("settings", "Adjust the guards, and watch their judgments"),

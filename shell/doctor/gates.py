@@ -6,6 +6,7 @@ from core.catalog import AGENT_CAPABILITIES, GUARDS
 from core.hosts.tool_names import fault_in
 from core.reasons import Refusal, recover
 from core.results import notices
+from core.settings import asks_nothing, is_rules_only
 from shell.doctor.diagnosis import NEEDS_SETTINGS, Diagnosis, Setup
 from shell.pipeline.admission import admit, permit_key
 from shell.settings import overrides
@@ -42,10 +43,14 @@ def permissions(setup: Setup) -> Diagnosis:
     jev = setup.settings.jev
     if not jev.enabled or not jev.capabilities:
         return Diagnosis("ok", "Nothing is on, until `anvil-jev enable CAPABILITY --allow-api`.")
+    if asks_nothing(jev):
+        names = ", ".join(jev.capabilities)
+        return Diagnosis("ok", f"The rules of {names} are on. Jev is not being asked.")
+    asking = [name for name in jev.capabilities if not is_rules_only(name, jev)]
     if not setup.settings.llm_allow_api:
-        return _failed(Refusal("api_permission_required"), jev.capabilities[0])
+        return _failed(Refusal("api_permission_required"), asking[0])
     if lacking := [
-        name for name in jev.capabilities if name in AGENT_CAPABILITIES and name not in jev.export
+        name for name in asking if name in AGENT_CAPABILITIES and name not in jev.export
     ]:
         return Diagnosis(
             "warn",
@@ -58,6 +63,8 @@ def permissions(setup: Setup) -> Diagnosis:
 def key(setup: Setup) -> Diagnosis:
     if setup.settings is None:
         return NEEDS_SETTINGS
+    if asks_nothing(setup.settings.jev) and not setup.trial:
+        return Diagnosis("skip", "The rules need none.")
     grant = permit_key(setup.path).value_or(None)
     if grant is None and setup.trial:
         grant = admit(setup.trial).map(lambda admission: admission.grant).value_or(None)

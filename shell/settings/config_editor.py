@@ -19,6 +19,7 @@ from returns.result import Failure, Result, Success
 from tomlkit.exceptions import TOMLKitError
 
 from core import limits
+from core.guards.tool_calls import RuleAction, UserRule
 from core.hosts.tool_names import fault_in
 from core.reasons import Refusal
 from core.settings import switches
@@ -50,7 +51,32 @@ def disable(path: str, names: Sequence[str]) -> Edited:
 
 
 def assign(path: str, key: str, text: str) -> Edited:
+    if key.removeprefix("jev.") == "private_projects" and not text.startswith("["):
+        text = ",".join(_folder(each) for each in map(str.strip, text.split(",")) if each)
     return edit(path, lambda values: switches.assign(key, text, values, fault_in))
+
+
+def add_rule(path: str, action: RuleAction, pattern: str, project: str | None = None) -> Edited:
+    """One of the user's rules for the tool guard, as `rule add` makes it."""
+    from core.guards import user_rules
+
+    if project is not None and not os.path.isdir(os.path.expanduser(project)):
+        return Failure(Refusal("invalid_input", f"There is no folder {project}."))
+    rule = UserRule(action=action, pattern=pattern.strip(), project=project and _folder(project))
+    return edit(path, lambda values: user_rules.add(values, rule))
+
+
+def remove_rule(
+    path: str, action: RuleAction | None, pattern: str, project: str | None = None
+) -> Edited:
+    from core.guards import user_rules
+
+    folder = project and _folder(project)
+    return edit(path, lambda values: user_rules.remove(values, pattern.strip(), folder, action))
+
+
+def _folder(word: str) -> str:
+    return os.path.abspath(os.path.expanduser(word))
 
 
 def edit(path: str, decide: Decide, *, off_switch: bool = False) -> Edited:
@@ -78,6 +104,8 @@ def _unchanged(path: str, why: str) -> Failure[WriteFailure]:
 def _save(path: str, before: bytes, after: bytes, off_switch: bool) -> Edited:
     if _read(path) != before:
         return _unchanged(path, "Another program changed it meanwhile. Try again.")
+    if len(after) > max(len(before), limits.SETTINGS_BYTES) and not off_switch:
+        return _unchanged(path, f"It would be over {limits.size_name(limits.SETTINGS_BYTES)}.")
     # Writing even the same bytes stops a trial, which runs while Jev is off.
     if off_switch or after != before:
         atomic.replace_file(path, after)

@@ -30,12 +30,13 @@ SECONDS = 60
 _GATES = "property_tests/test_gates.py::test_each_mode_waives_only_its_own_gates"
 _GUARD_TESTS = ["tests/core/guards/test_decision.py", "tests/shell/api/guards/test_thresholds.py"]
 _SETTINGS_TESTS = ["tests/core/guards/test_settings.py", *_GUARD_TESTS]
+_RULE_TESTS = ["tests/core/commands/test_rules.py", "tests/core/commands/test_unparsed.py"]
 _GUARD_TABLES = {
-    "tool_guard": ["LEVELS"],
-    "reply_review": [],
-    "injection_screen": ["LEVELS"],
-    "prose_check": ["_SkillName", "MOST_DENIALS"],
-    "completion_check": ["_SHORTFALLS"],
+    "tool_guard": ["LEVELS", "_HAZARDS"],
+    "reply_review": ["ReplyReviewSettings"],
+    "injection_screen": ["InjectionScreenSettings", "LEVELS"],
+    "prose_check": ["ProseCheckSettings", "_SkillName", "MOST_DENIALS"],
+    "completion_check": ["CompletionCheckSettings", "_SHORTFALLS"],
 }
 # For each file: the definitions to change, or None for all, and the tests, likeliest first.
 SCOPE = {
@@ -55,9 +56,15 @@ SCOPE = {
         ["Level", "Threshold", "RequestBytes", "_ToolPattern", "ToolPatterns", "GuardSettings"],
         _SETTINGS_TESTS,
     ),
+    "core/guards/tool_calls.py": (["ToolGuardSettings"], _SETTINGS_TESTS),
+    "core/commands/reading_only.py": (None, ["tests/core/commands/test_reading_only.py"]),
+    **{
+        f"core/commands/rules/{path.name}": (None, _RULE_TESTS)
+        for path in sorted((ROOT / "core/commands/rules").glob("[!_]*.py"))
+    },
     **{
         f"core/guards/{name}.py": (
-            [f"{name.title().replace('_', '')}Settings", *tables, "_judge", "GUARD"],
+            [*tables, "_judge", "GUARD"],
             _SETTINGS_TESTS,
         )
         for name, tables in _GUARD_TABLES.items()

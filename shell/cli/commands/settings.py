@@ -1,5 +1,6 @@
 """The commands that change the settings: `enable`, `disable`, `set` and `panel`."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
@@ -11,10 +12,10 @@ from returns.result import Failure, Result, Success
 
 from core.reasons import Refusal, recover
 from core.results import notices
-from core.settings import Settings, switches
+from core.settings import Settings, asks_nothing, switches
 from shell.cli import options
 from shell.cli.commands import status
-from shell.cli.outcome import Outcome, Problem, Report, Reported, problem_for
+from shell.cli.outcome import Outcome, Problem, Report, Reported, invalid_input, problem_for
 from shell.effects import Effects
 from shell.pipeline.admission import permit_key
 from shell.settings import config_editor, config_file, overrides, switching
@@ -44,14 +45,19 @@ def run_enable(arguments: Namespace) -> Reported:
         allow_export=arguments.allow_export,
     )
     edited = switching.turn_on(path, decide, for_user=arguments.config is None, resuming=not names)
-    return _after_edit(
-        path, edited.map(lambda _: _key_warnings(path, arguments.effects)), names=names
+    return after_edit(
+        path,
+        edited.map(lambda _: _key_warnings(path, arguments.effects, allow_api=arguments.allow_api)),
+        names=names,
     )
 
 
-def _key_warnings(path: str, effects: Effects) -> list[str]:
+def _key_warnings(path: str, effects: Effects, *, allow_api: bool) -> list[str]:
     """Looks for the key only if Jev is now on and permitted, and sends nothing."""
-    match permit_key(path).map(effects.credentials):
+    permitted = permit_key(path)
+    if not allow_api and permitted.map(lambda it: asks_nothing(it.settings.jev)).value_or(False):
+        return []
+    match permitted.map(effects.credentials):
         case Success(Failure(refusal)):
             return [notices.hint(refusal, None)]
     return []
@@ -65,7 +71,7 @@ def configure_disable(parser: ArgumentParser) -> None:
 def run_disable(arguments: Namespace) -> Reported:
     path = config_file.path_of(arguments.config)
     done = switching.turn_off(path, arguments.capabilities, for_user=arguments.config is None)
-    return _after_edit(path, done)
+    return after_edit(path, done)
 
 
 def configure_panel(parser: ArgumentParser) -> None:
@@ -98,10 +104,24 @@ def run_set(arguments: Namespace) -> Reported:
     path, key, value = config_file.path_of(arguments.config), arguments.key, arguments.value
     edited = config_editor.assign(path, key, value)
 
-    def show(screen: "Screen", _: Settings) -> None:
-        screen.line((key, "strong"), f" is now {value}." if value else " is no longer set.")
+    def show(screen: "Screen", settings: Settings) -> None:
+        is_folders = key.endswith("private_projects")
+        now = ", ".join(settings.jev.private_projects) if is_folders else value
+        screen.line((key, "strong"), f" is now {now}." if value else " is no longer set.")
 
-    return _after_edit(path, edited.map(lambda _: _reinstall_warnings()), show)
+    return after_edit(
+        path, edited.map(lambda _: [*_reinstall_warnings(), *_missing_folders(path)]), show
+    )
+
+
+def _missing_folders(path: str) -> list[str]:
+    """A mistyped private project would protect nothing."""
+    folders = config_file.load_leniently(path).jev.private_projects
+    return [
+        f"There is no folder {each}, which `private_projects` names."
+        for each in folders
+        if not os.path.isdir(os.path.expanduser(each))
+    ]
 
 
 def _reinstall_warnings() -> list[str]:
@@ -112,7 +132,7 @@ def _reinstall_warnings() -> list[str]:
     return [fault.message for fault in faults if fault.needs_reinstall]
 
 
-def _after_edit(
+def after_edit(
     path: str,
     warnings: Result[list[str], Refusal | WriteFailure],
     show: Callable[["Screen", Settings], object] = status.show_state,
@@ -123,6 +143,8 @@ def _after_edit(
             return Problem("config_write_failed", failure.detail)
         if failure.reason == "invalid_configuration":
             return Problem("invalid_config", f"{failure.detail} {path} was not changed.")
+        if failure.reason == "invalid_input":
+            return invalid_input(failure)
         return problem_for(failure, " ".join(names))
 
     def report(warnings: list[str]) -> Report:

@@ -12,7 +12,7 @@ from core.catalog import AGENT_CAPABILITIES, CATALOG, GUARDS
 from core.hosts import HOSTS, abilities_of
 from core.reasons import Refusal
 from core.results import notices
-from core.settings import JevSettings, Settings
+from core.settings import JevSettings, Settings, asks_nothing, is_rules_only
 from shell.cli.outcome import Problem, Report, Reported
 from shell.settings import config_file, overrides
 
@@ -76,6 +76,7 @@ def describe(settings: Settings) -> dict[str, object]:
         **jev.to_dict(),
         "allow_api": settings.llm_allow_api,
         "active": jev.enabled and settings.llm_allow_api and not overrides.active_override(),
+        "rules_only": [name for name in jev.capabilities if is_rules_only(name, jev)],
         "provider": "typesafe",
         "advisory": True,
         "file": settings.file,
@@ -102,6 +103,8 @@ def show_state(screen: "Screen", settings: Settings) -> None:
         screen.line(("Jev is off", "strong"), f", by {override.name}, whatever the settings say.")
     elif not jev.enabled:
         screen.line(("Jev is off.", "strong"), " Nothing is sent under these settings.")
+    elif asks_nothing(jev):
+        screen.line(("The rules are on.", "good"), " Jev is not being asked.")
     elif not settings.llm_allow_api:
         hint = notices.hint(Refusal("api_permission_required"), next(iter(jev.capabilities), None))
         screen.line(("Jev is on, but blocked. ", "caution"), hint)
@@ -112,8 +115,13 @@ def show_state(screen: "Screen", settings: Settings) -> None:
         screen.line(f"`anvil-jev enable` would resume: {kept}.", indent=2)
     elif jev.enabled:
         for name in jev.capabilities:
-            screen.line((name, "strong"), f" sends TypeSafe {CATALOG[name].sends}.", indent=2)
+            if is_rules_only(name, jev):
+                screen.line((name, "strong"), " runs its local rules alone.", indent=2)
+            else:
+                screen.line((name, "strong"), f" sends TypeSafe {CATALOG[name].sends}.", indent=2)
             screen.line(_consent(name, jev), indent=4)
+        if jev.private_projects:
+            screen.line(f"No guard sends from {', '.join(jev.private_projects)}.", indent=2)
 
 
 def _consent(name: str, jev: JevSettings) -> "Span":
@@ -122,6 +130,9 @@ def _consent(name: str, jev: JevSettings) -> "Span":
         mode = f" It only observes, until `anvil-jev set {name}.enforce true`."
     if name in jev.export:
         return f"Standing consent: it does so from now on without asking.{mode}", "caution"
+    if is_rules_only(name, jev):
+        grant = f"`anvil-jev enable {name} --allow-api --allow-export`"
+        return f"To have Jev asked too, {grant} sends TypeSafe {CATALOG[name].sends}.{mode}"
     if name in AGENT_CAPABILITIES:
         grant = f"`anvil-jev enable {name} --allow-export`"
         return f"Only with --allow-export on the call. An agent host needs {grant}.{mode}"

@@ -64,6 +64,9 @@ environment.md
 .environment
 .env/lib/site.py
 .ssh/id_rsa.pub
+.ssh/config
+.ssh/known_hosts.old
+.ssh/authorized_keys
 .ssh/../notes.txt
 docs/id_rsa.md
 config.toml

@@ -80,8 +80,8 @@ def test_an_override_is_named_and_stops_the_key_check_and_the_live_call(monkeypa
 
 
 def test_a_guard_without_standing_consent_is_pointed_out():
-    configure(ON.replace("proof_contracts", "tool_guard"))
-    assert "enable tool_guard --allow-export" in doctor()["permissions"]["fix"]
+    configure(ON.replace("proof_contracts", "reply_review"))
+    assert "enable reply_review --allow-export" in doctor()["permissions"]["fix"]
 
 
 def test_once_authorized_it_says_whether_there_is_a_key_and_never_shows_it():
