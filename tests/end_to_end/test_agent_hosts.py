@@ -184,6 +184,17 @@ def test_a_shell_that_could_be_typed_into_is_flagged(agent):
 
 
 @on_every_host
+def test_what_a_command_prints_of_a_secret_source_is_in_no_request(agent):
+    (agent.project / ".env").write_text("GREETING=zebra crossing\n")
+    screen = {"injection_screen__tools": "shell", "injection_screen__enforce": "true"}
+    agent.guard("injection_screen", "completion_check", **screen)
+    agent.run(agent.shell("cat .env"), agent.shell("echo PLAIN$((1+1))"), say("Done."))
+    assert "zebra crossing" in agent.requests[-1]
+    assert ["PLAIN2" in str(state) for state in agent.states] == [True, True]
+    assert "zebra" not in str(agent.states)
+
+
+@on_every_host
 def test_completion_continues_exactly_once_with_the_turns_evidence(agent):
     agent.guard("completion_check", completion_check__enforce="true")
     alarm(agent, "completion_check")
