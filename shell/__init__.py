@@ -6,6 +6,17 @@ Each name is imported when first used, so a program pays only for what it calls.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+import core
+
+if getattr(core, "DISTRIBUTION", None) != "anvil-jev":
+    raise ImportError(
+        "anvil-jev's `shell` needs its own package `core`, but here that name is taken by "
+        f"{getattr(core, '__file__', None) or core}. Rename that one, or move it inside a package "
+        "of yours. Or leave `shell` unimported and call the command `anvil-jev bridge`, which "
+        "works beside any `core`.",
+        name="core",
+    )
+
 if TYPE_CHECKING:
     from core.guards import Situation as Situation
     from core.guards.verdict import Verdict as Verdict
