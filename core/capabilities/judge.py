@@ -12,9 +12,9 @@ from core import limits
 from core.capabilities import Capability
 from core.parsing.shapes import Exact, conform
 from core.protocol.answers import Answers, Reading
-from core.protocol.questions import Choice, Label, Question, Wording, rubric_of
+from core.protocol.questions import Choice, Label, Question, Wording, blank_places, rubric_of
 from core.protocol.request import Prompt, mask_labels
-from core.reasons import Refusal
+from core.reasons import Refusal, require
 from core.secrets import Masker, mask_json
 
 
@@ -55,6 +55,7 @@ def _masked_questions(encoded: bytes) -> Result[tuple[Prompt, Masker], Refusal]:
             (*earlier, masked)
             for earlier in checked
             for question in _question(shape, f"questions[{index}]")
+            for _ in _check_worded(question, f"questions[{index}]")
             for masked in _mask_question(question, masker)
         )
     return Result.do(
@@ -75,6 +76,12 @@ def _question(shape: object, position: str) -> Result[Question, Refusal]:
             return conform(shape, question_type, name=position)
     detail = f"`{position}` must be an object whose `type` is noul, choice or score."
     return Failure(Refusal("invalid_input", detail))
+
+
+def _check_worded(question: Question, position: str) -> Result[None, Refusal]:
+    """The provider would answer a blank question, and the answer would mean nothing."""
+    place = next(blank_places(question), None)
+    return require(not place, Refusal("invalid_input", f"`{position}.{place}` is blank."))
 
 
 def _mask_question(question: Question, masker: Masker) -> Result[Question, Refusal]:

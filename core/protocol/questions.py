@@ -1,6 +1,6 @@
 """The three kinds of question, in the provider's own shapes. Options keep the author's order."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, TypeAlias
 
 import msgspec
@@ -51,6 +51,30 @@ class Score(_Question, frozen=True, kw_only=True, tag="score"):
 
 
 Question: TypeAlias = Noul | Choice | Score
+
+
+def blank_places(question: Question) -> Iterator[str]:
+    """Each field that is there and says nothing. An option is named by position, not by label."""
+    if _is_blank(question.instructions):
+        yield "instructions"
+    match question.criteria:
+        case Sides(true=UnsetType(), false=UnsetType()):
+            yield "criteria"
+        case Sides() as sides:
+            blank = (side for side in ("true", "false") if _is_blank(getattr(sides, side)))
+            yield from (f"criteria.{side}" for side in blank)
+        case dict(options):
+            for index, (label, description) in enumerate(options.items()):
+                if _is_blank(label) or _is_blank(description):
+                    yield f"criteria[{index}]"
+        case tuple(levels):
+            yield from (f"criteria[{index}]" for index, it in enumerate(levels) if _is_blank(it))
+
+
+def _is_blank(wording: object) -> bool:
+    if isinstance(wording, dict | list):
+        return all(map(_is_blank, wording.values() if isinstance(wording, dict) else wording))
+    return isinstance(wording, str) and not wording.strip()
 
 
 class Rubric(Struct, frozen=True):

@@ -151,7 +151,7 @@ def test_coverage_has_a_reason_unless_complete(state, reason):
     [
         ({"type": "noul", "criteria": {"false": "No."}}, True),
         ({"type": "noul", "instructions": ["a", {"b": 10**30}], "criteria": None}, True),
-        ({"type": "choice", "criteria": {"https://example.test": None, "是": {}}}, True),
+        ({"type": "choice", "criteria": {"https://example.test": None, "是": {"a": 1}}}, True),
         ({"type": "noul"}, False),
         ({"type": "noul", "instructions": None, "criteria": {"true": None}}, False),
         ({"type": "choice", "criteria": {"": None, "a": None}}, False),
