@@ -71,6 +71,7 @@ _QUESTIONS: Final = {
         "the state and questions that you, or your agent, supply",
     ),
 }
+ANVIL_CAPABILITIES: Final = tuple(name for name in _QUESTIONS if name != "judge")
 _NAMES: Final = (*_QUESTIONS, *GUARDS)
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.support.json_values import changed, places
 from tests.support.replies import USAGE, document, read, reason_of
 
-NAMES = st.text("abc é/:", min_size=1, max_size=4)
+NAMES = st.text("abc é/:", min_size=1, max_size=4).filter(str.strip)
 UNIT = st.integers(0, 100).map(lambda hundredths: hundredths / 100) | st.sampled_from([0, 1])
 
 

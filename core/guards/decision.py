@@ -11,9 +11,10 @@ from core.guards.findings import STRICTNESS, Action, Finding, Prepared, stops
 from core.guards.guard import Guard
 from core.guards.verdict import Verdict, off
 from core.reasons import UNPERMITTED, Reason, Refusal
-from core.results import notices
+from core.results import notices, remedies
 from core.results.annotation import Annotation
 from core.settings import JevSettings
+from core.settings.source import OWN_FILE, SettingsSource
 
 _ALONE = Situation()
 _NOTHING = Finding("none", "local", "There was nothing to judge.")
@@ -38,7 +39,9 @@ def decide(
     suspect = _suspect_reasons(prepared, is_bulky=situation.crowded or len(annotations) > 1)
     fail = partial(_failure, name, guard, settings, suspect)
     judged = [
-        guard.judge(each.answers, settings, situation.repeats) if each.used else fail(each.refusal)
+        guard.judge(each.answers, settings, situation.repeats)
+        if each.used
+        else fail(each.refusal, each.settings_source)
         for each in annotations
     ]
     # The rules may not have seen such an input either, so padding must not get a call past them.
@@ -88,7 +91,12 @@ def _weight(finding: Finding) -> tuple[int, bool, bool]:
 
 
 def _failure(
-    name: str, guard: Guard[Any, Any], settings: Any, suspect: frozenset[Reason], refusal: Refusal
+    name: str,
+    guard: Guard[Any, Any],
+    settings: Any,
+    suspect: frozenset[Reason],
+    refusal: Refusal,
+    source: SettingsSource = OWN_FILE,
 ) -> Finding:
     policies = [settings.on_failure]
     if refusal.reason in suspect and not failures.is_lasting(refusal):
@@ -102,16 +110,16 @@ def _failure(
     action, outcome = max(outcomes, key=lambda each: STRICTNESS[each[0]])
     text = f"{outcome.removesuffix('.')}: {why}"
     if action != "ask" and (failures.is_lasting(refusal) or refusal.remedy):
-        text += f" {notices.remedy(refusal, name)}"
+        text += f" {notices.remedy(remedies.under(source, refusal, name), name)}"
     return Finding(action, "failure_policy", text)
 
 
 def _trouble(annotations: Sequence[Annotation], suspect: frozenset[Reason]) -> Refusal | None:
     """The failure, if it is nothing to do with this input and so will come again."""
-    failed = [each.refusal for each in annotations if not each.used]
+    failed = [each for each in annotations if not each.used]
     outages = failures.OUTAGES - suspect
-    if all(failures.is_lasting(each) or each.reason in outages for each in failed):
-        return next((each for each in failed if each.reason not in UNPERMITTED), None)
+    if all(failures.is_lasting(each.refusal) or each.reason in outages for each in failed):
+        return next((each.explained for each in failed if each.reason not in UNPERMITTED), None)
     return None
 
 

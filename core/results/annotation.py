@@ -12,6 +12,7 @@ from core.gate.freshness import Snapshot
 from core.protocol.answers import Answers, Reading, Usage
 from core.reasons import STATUS_OF, Reason, Refusal, Status, recover
 from core.settings import ModelPin
+from core.settings.source import OWN_FILE, SettingsSource
 
 Digest = Annotated[str, Meta(min_length=64, max_length=64, pattern="^[0-9a-f]*$")]
 
@@ -66,10 +67,18 @@ class Annotation(WireAnnotation, frozen=True, kw_only=True):
     call_id: str | None = None
     # Whether every text of the input left as it was, so that its digest can reveal no secret.
     sent_whole: bool = False
+    settings_source: SettingsSource = OWN_FILE
 
     @property
     def refusal(self) -> Refusal:
         return Refusal(self.reason, self.detail, self.remedy, self.retry_after)
+
+    @property
+    def explained(self) -> Refusal:
+        """`refusal`, with the remedy for the settings that this call was made under."""
+        from core.results import remedies
+
+        return remedies.under(self.settings_source, self.refusal, self.capability)
 
     @property
     def attribution(self) -> str:
@@ -103,7 +112,7 @@ class Annotation(WireAnnotation, frozen=True, kw_only=True):
         """The cause of the reason and what to do about it. Empty when completed."""
         from core.results.notices import hint
 
-        return hint(self.refusal, self.capability)
+        return hint(self.explained, self.capability)
 
     def refused(self, refusal: Refusal) -> "Annotation":
         """This call without its advice. What was sent and billed still stands."""
@@ -137,7 +146,9 @@ class Annotation(WireAnnotation, frozen=True, kw_only=True):
         )
 
 
-def blank(model: ModelPin, capability: str | None, *, requested: bool) -> Annotation:
+def blank(
+    model: ModelPin, capability: str | None, *, requested: bool, source: SettingsSource = OWN_FILE
+) -> Annotation:
     """A call in which nothing has happened yet."""
     return Annotation(
         schema="anvil.jev.annotation.v1",
@@ -154,6 +165,7 @@ def blank(model: ModelPin, capability: str | None, *, requested: bool) -> Annota
         rubric_digest=None,
         usage={},
         answers={},
+        settings_source=source,
     )
 
 

@@ -57,6 +57,7 @@ def preview(capability: str, source: object, *, config: Config = None) -> Previe
     """The request that `run` or `check` would send for `source`."""
     if not isinstance(capability, str) or capability not in CATALOG:
         return Preview(capability=None, refusal=Refusal("unsupported_capability"))
+    loaded = config_file.load(config)
     previewed: Result[Preview, Refusal] = Result.do(
         Preview(
             capability=capability,
@@ -65,7 +66,7 @@ def preview(capability: str, source: object, *, config: Config = None) -> Previe
             input_digest=plan.input_digest,
             rubric_digest=requests[0].rubric.digest if requests else None,
         )
-        for plan in config_file.load(config).settings.map(partial(plan_locally, capability, source))
+        for plan in loaded.settings.map(partial(plan_locally, capability, source))
         for requests in plan.requests
     )
     return recover(previewed, lambda refusal: Preview(capability=capability, refusal=refusal))

@@ -25,7 +25,7 @@ _OPTIONS_SHOWN = 5
 def unreadable(annotation: Annotation) -> Problem | None:
     """An input that could not even be read is an error, and any other outcome is a result."""
     if annotation.reason == "invalid_input" and annotation.input_digest is None:
-        return problem_for(annotation.refusal, annotation.capability)
+        return problem_for(annotation.explained, annotation.capability)
     return None
 
 
@@ -125,7 +125,7 @@ def _show_what_the_message_leaves_out(screen: "Screen", verdict: "Verdict") -> N
     from core.results.notices import remedy
 
     failed = next((each for each in verdict.annotations if not each.used), None)
-    if failed is None or (advice := remedy(failed.refusal, failed.capability)) in verdict.message:
+    if failed is None or (advice := remedy(failed.explained, failed.capability)) in verdict.message:
         return
     is_told = f"({failed.reason})" in verdict.message
     screen.line((advice if is_told else f"Jev gave no answer. {failed.hint}", "quiet"), indent=2)

@@ -1,6 +1,7 @@
 """Checks each gate that a call must pass. The key is looked for only once a call could be made."""
 
 import os
+from functools import partial
 
 from core.catalog import AGENT_CAPABILITIES, GUARDS
 from core.hosts.tool_names import fault_in
@@ -9,7 +10,7 @@ from core.results import notices
 from core.settings import asks_nothing, is_rules_only
 from shell.doctor.diagnosis import NEEDS_SETTINGS, Diagnosis, Setup
 from shell.pipeline.admission import admit, permit_key
-from shell.settings import overrides
+from shell.settings import config_file, overrides
 
 
 def settings_file(setup: Setup) -> Diagnosis:
@@ -48,7 +49,7 @@ def permissions(setup: Setup) -> Diagnosis:
         return Diagnosis("ok", f"The rules of {names} are on. Jev is not being asked.")
     asking = [name for name in jev.capabilities if not is_rules_only(name, jev)]
     if not setup.settings.llm_allow_api:
-        return _failed(Refusal("api_permission_required"), asking[0])
+        return _failed(setup, Refusal("api_permission_required"), asking[0])
     if lacking := [
         name for name in asking if name in AGENT_CAPABILITIES and name not in jev.export
     ]:
@@ -72,8 +73,9 @@ def key(setup: Setup) -> Diagnosis:
         return Diagnosis("skip", "Not looked for until Jev is on and API calls are permitted.")
     jev = grant.settings.jev
     found = Diagnosis("ok", f"There is one in {jev.api_key_file or f'${jev.api_key_env}'}.")
-    return recover(setup.effects.credentials(grant).map(lambda _: found), _failed)
+    return recover(setup.effects.credentials(grant).map(lambda _: found), partial(_failed, setup))
 
 
-def _failed(refusal: Refusal, capability: str | None = None) -> Diagnosis:
+def _failed(setup: Setup, refusal: Refusal, capability: str | None = None) -> Diagnosis:
+    refusal = config_file.with_remedy(config_file.source_at(setup.path), refusal, capability)
     return Diagnosis("fail", notices.cause(refusal), notices.remedy(refusal, capability))

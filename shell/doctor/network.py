@@ -79,7 +79,7 @@ def live_call(setup: Setup) -> Diagnosis:
         return Diagnosis(
             "ok", f"{annotation.model} answered in {annotation.elapsed_ms:,} ms. {sent}"
         )
-    refusal = annotation.refusal
+    refusal = annotation.explained
     finding = (
         f"{notices.cause(refusal).removesuffix('.')} ({refusal.reason}). "
         f"{sent if annotation.request_started else 'Nothing was sent.'}"

@@ -10,6 +10,7 @@ from core.gate.policy import Grant, Intent
 from core.guards import Situation
 from core.reasons import Refusal, recover
 from core.settings import JevSettings, Settings
+from core.settings.source import OWN_FILE, SettingsSource
 from shell.settings import config_file
 from shell.settings.config_file import Config
 from shell.settings.overrides import active_override
@@ -23,6 +24,7 @@ class EnabledGuards(Struct, frozen=True):
     settings: Settings
     # Set when the settings are invalid and Jev may be on. `settings` is then what could be read.
     fault: Refusal | None = None
+    source: SettingsSource = OWN_FILE
 
     @property
     def jev(self) -> JevSettings:
@@ -45,7 +47,8 @@ def standing_intent(capability: str) -> Intent:
 
 
 def load_enabled_guards(config: Config, capabilities: Iterable[str]) -> EnabledGuards:
-    configured = config_file.load(config).settings
+    loaded = config_file.load(config)
+    configured = loaded.settings
     if active_override():
         return EnabledGuards({}, configured.value_or(Settings()))
 
@@ -55,7 +58,9 @@ def load_enabled_guards(config: Config, capabilities: Iterable[str]) -> EnabledG
             name: policy.authorize(configured, standing_intent(name), None) for name in chosen
         }
         return EnabledGuards(
-            {name: each for name, each in grants.items() if _is_on(each)}, settings
+            {name: each for name, each in grants.items() if _is_on(each)},
+            settings,
+            source=loaded.source,
         )
 
     def salvaged(fault: Refusal) -> EnabledGuards:

@@ -22,7 +22,7 @@ from shell.hosts.enabled import EnabledGuards
 from shell.hosts.reading import read_transcript
 from shell.hosts.streams import Stream
 from shell.pipeline.observing import HISTORY, HostHistory, report
-from shell.settings.config_file import Config
+from shell.settings.config_file import Config, with_remedy
 
 _REVIEW_SECONDS: Final = 4.0
 
@@ -98,7 +98,10 @@ class Responder:
 
                 read_key = self.checker.effects.credentials
                 keys = {name: grant.bind(read_key) for name, grant in enabled.on.items()}
-                faults = router.faults_at_start(keys, context)
+                faults = {
+                    name: with_remedy(enabled.source, fault, name)
+                    for name, fault in router.faults_at_start(keys, context).items()
+                }
                 decision = Decision().warning_of(*telling.at_start(event, faults))
             case _:
                 decision = self.route(event, context)

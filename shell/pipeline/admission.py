@@ -16,6 +16,7 @@ from core.gate.policy import Grant, Intent, KeyPermission
 from core.reasons import PASSED, Refusal, require
 from core.results.annotation import Annotation, blank
 from core.settings import Settings
+from core.settings.source import SettingsSource
 from shell.deadline import Cancellation
 from shell.effects import REAL, Effects
 from shell.pipeline.observing import Observer
@@ -52,6 +53,7 @@ class Admission(Struct, frozen=True):
     snapshot: Snapshot
     seconds: float
     began: float
+    settings_source: SettingsSource
 
     def check_current(self) -> Result[None, Refusal]:
         """Read the settings and the off switches again, and see that nothing has moved."""
@@ -72,7 +74,8 @@ class Admission(Struct, frozen=True):
     def blank(self) -> Annotation:
         """The annotation of this call while nothing has been sent."""
         model, capability = self.grant.settings.jev.model, self.grant.capability
-        return replace(blank(model, capability, requested=True), snapshot=self.snapshot)
+        unsent = blank(model, capability, requested=True, source=self.settings_source)
+        return replace(unsent, snapshot=self.snapshot)
 
     def timed(self, annotation: Annotation) -> Annotation:
         return replace(annotation, elapsed_ms=round(self.elapsed * 1000))
@@ -88,9 +91,11 @@ def admit(call: Call) -> Result[Admission, Annotation]:
 
     def past_the_gate(grant: Grant) -> Result[Admission, Annotation]:
         return Result.do(
-            Admission(call, grant, Snapshot(grant.settings, loaded.stamp, noted), seconds, began)
+            Admission(call, grant, snapshot, seconds, began, loaded.source)
             for seconds in policy.seconds_allowed(grant, call.timeout_seconds)
-            for noted in _note(call.generation)
+            for snapshot in _note(call.generation).map(
+                partial(Snapshot, grant.settings, loaded.stamp)
+            )
         ).alt(partial(_refused, call, loaded, requested=True))
 
     return (
@@ -106,7 +111,8 @@ def permit_key(config: Config) -> Result[KeyPermission, Refusal]:
 
 def _refused(call: Call, loaded: Loaded, refusal: Refusal, *, requested: bool) -> Annotation:
     model = loaded.settings.value_or(Settings()).jev.model
-    return blank(model, call.intent.capability, requested=requested).refused(refusal)
+    unsent = blank(model, call.intent.capability, requested=requested, source=loaded.source)
+    return unsent.refused(loaded.explain(refusal))
 
 
 def _note(generation: Generation | None) -> Result[object, Refusal]:

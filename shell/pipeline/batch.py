@@ -42,7 +42,7 @@ class Batch:
         # Each item is authorized under the batch's settings, and `check` watches the live ones.
         self._call = replace(
             admission.call,
-            config=Loaded(Success(snapshot.settings), snapshot.stamp),
+            config=Loaded(Success(snapshot.settings), snapshot.stamp, admission.settings_source),
             cancellation=self._cancellation,
             check_batch=self.check_current,
         )

@@ -16,8 +16,10 @@ def _base(variable: str, default: str) -> str:
 
 def config_file() -> str:
     named = os.environ.get("ANVIL_JEV_CONFIG")
-    if named:
-        return os.path.expanduser(named)
+    return os.path.expanduser(named) if named else default_config_file()
+
+
+def default_config_file() -> str:
     return os.path.join(config_folder(), "config.toml")
 
 

@@ -17,6 +17,7 @@ from core.parsing.shapes import Exact, conform
 from core.reasons import Refusal, recover
 from core.results.annotation import masked_summary
 from core.settings import parse_anvil_settings
+from core.settings.source import ENVELOPE
 from shell.cli import options, results
 from shell.cli.outcome import EXIT_FLAGGED, Outcome, Problem, Report, invalid_input, problem_for
 from shell.pipeline.sources import StandardInput
@@ -63,7 +64,8 @@ def _answer(envelope: _Envelope, arguments: Namespace) -> Report:
         envelope.capability,
         envelope.input,
         config=Loaded(
-            parse_anvil_settings({"llm_allow_api": envelope.allow_api, "jev": envelope.jev})
+            parse_anvil_settings({"llm_allow_api": envelope.allow_api, "jev": envelope.jev}),
+            source=ENVELOPE,
         ),
         allow_export=envelope.allow_export,
         effects=arguments.effects,

@@ -59,7 +59,9 @@ def _key_warnings(path: str, effects: Effects, *, allow_api: bool) -> list[str]:
         return []
     match permitted.map(effects.credentials):
         case Success(Failure(refusal)):
-            return [notices.hint(refusal, None)]
+            return [
+                notices.hint(config_file.with_remedy(config_file.source_at(path), refusal), None)
+            ]
     return []
 
 

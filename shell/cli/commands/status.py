@@ -106,8 +106,10 @@ def show_state(screen: "Screen", settings: Settings) -> None:
     elif asks_nothing(jev):
         screen.line(("The rules are on.", "good"), " Jev is not being asked.")
     elif not settings.llm_allow_api:
-        hint = notices.hint(Refusal("api_permission_required"), next(iter(jev.capabilities), None))
-        screen.line(("Jev is on, but blocked. ", "caution"), hint)
+        source = config_file.source_at(config_file.path_of(settings.file))
+        name = next(iter(jev.capabilities), None)
+        blocked = config_file.with_remedy(source, Refusal("api_permission_required"), name)
+        screen.line(("Jev is on, but blocked. ", "caution"), notices.hint(blocked, name))
     else:
         screen.line(("Jev is on.", "good"), " Known secrets are masked in all that is sent.")
     if not jev.enabled and jev.capabilities:

@@ -70,8 +70,8 @@ def test_a_longer_deadline_is_suggested_only_where_it_would_count():
     def hint(capability):
         return ask(capability, sample(capability), ScriptedProvider(failure="timeout")).hint
 
-    assert "set timeout_seconds" in hint("judge")
-    assert "set timeout_seconds" not in hint("voice_intent")
+    assert "timeout_seconds" in hint("judge")
+    assert "timeout_seconds" not in hint("voice_intent")
     assert "at most 1 s" in hint("voice_intent")
 
 

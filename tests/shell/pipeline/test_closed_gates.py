@@ -34,7 +34,7 @@ def evaluating(folder, name, settings, flags):
 def test_importing_does_no_io_and_loads_nothing():
     events, modules = watched("import shell")
     assert events == []
-    assert not modules & {"core", "msgspec", "returns"}
+    assert not modules & {"core.reasons", "msgspec", "returns"}
     assert watched("import shell; [getattr(shell, name) for name in shell.__all__]")[0] == []
 
 

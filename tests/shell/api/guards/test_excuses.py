@@ -91,7 +91,7 @@ def test_a_refused_model_is_the_users_to_mend_and_not_the_calls_fault(body):
     (annotation,) = verdict.annotations
     assert (verdict.action, annotation.reason) == ("warn", "request_rejected")
     for text in (verdict.message, annotation.hint):
-        assert ("`anvil-jev set model" in text, "OTTER" in text) == (True, False)
+        assert ("`jev.model`" in text, "OTTER" in text) == (True, False)
 
 
 @pytest.mark.parametrize(
@@ -104,4 +104,4 @@ def test_a_refused_model_is_the_users_to_mend_and_not_the_calls_fault(body):
 )
 def test_a_call_cannot_pass_its_own_refusal_off_as_the_models(body, text):
     verdict = rejected(body, text)
-    assert (verdict.action, "set model" in verdict.annotations[0].hint) == ("ask", False)
+    assert (verdict.action, "`jev.model`" in verdict.annotations[0].hint) == ("ask", False)

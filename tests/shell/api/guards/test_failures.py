@@ -118,8 +118,8 @@ def test_text_that_an_agent_can_really_produce_is_judged(text):
 @pytest.mark.parametrize(
     ("config", "key", "named"),
     [
-        (enabling("tool_guard"), "key", "anvil-jev enable tool_guard --allow-export"),
-        ({**consenting("tool_guard"), "llm_allow_api": False}, "key", "--allow-api"),
+        (enabling("tool_guard"), "key", "allow_export=True"),
+        ({**consenting("tool_guard"), "llm_allow_api": False}, "key", "set `llm_allow_api`"),
         (consenting("tool_guard"), "", "no key"),
     ],
 )
