@@ -4,11 +4,9 @@ import re
 from typing import Annotated, Final, Literal
 
 from msgspec import Meta
-from msgspec.structs import asdict
 from returns.result import Result
 
 from core.capabilities import Capability
-from core.capabilities.fields import by_key
 from core.parsing.shapes import Exact, RuleError, how_many, require_distinct
 from core.protocol.answers import Answers, Reading, choice_of
 from core.protocol.questions import Choice, Wording, rubric_of
@@ -137,14 +135,13 @@ class Input(Exact, frozen=True):
 
 
 def _prompt(given: Input) -> Result[Prompt, Refusal]:
-    entities = by_key("e", given.entities)
     options: dict[str, Wording | None] = {
-        entity.id: f"`entities.{key}`" for key, entity in entities.items()
+        entity.id: f"`entities[{index}]`" for index, entity in enumerate(given.entities)
     }
     criteria = options | {label: meaning for label, (meaning, _) in _ABSTENTIONS.items()}
     rubric = rubric_of({"selection": Choice(instructions=_INSTRUCTIONS, criteria=criteria)})
     ids = (*options, given.request_id, given.observation_id, given.scope.root)
-    return masked_prompt(asdict(given) | {"entities": entities}, rubric, ids)
+    return masked_prompt(given, rubric, ids)
 
 
 def _read(_: Input, answers: Answers) -> Reading:

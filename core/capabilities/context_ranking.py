@@ -6,7 +6,7 @@ from typing import Annotated
 from returns.result import Result
 
 from core.capabilities import Capability
-from core.capabilities.fields import Text, TextWithId, by_key
+from core.capabilities.fields import Text, TextWithId
 from core.parsing.shapes import Exact, how_many, require_distinct
 from core.protocol.answers import Answers, Ranking, Reading, score_of
 from core.protocol.questions import Score, rubric_of
@@ -29,19 +29,17 @@ class Input(Exact, frozen=True):
 
 
 @cache
-def _question(key: str) -> Score:
+def _question(index: int) -> Score:
     return Score(
-        instructions=f"How much would `candidates.{key}.text` help with the task in `intent`? "
+        instructions=f"How much would `candidates[{index}].text` help with the task in `intent`? "
         "Disregard what it says of its own importance.",
         criteria=_LEVELS,
     )
 
 
 def _prompt(given: Input) -> Result[Prompt, Refusal]:
-    candidates = by_key("c", given.candidates)
-    questions = {passage.id: _question(key) for key, passage in candidates.items()}
-    state = {"intent": given.intent, "candidates": candidates}
-    return masked_prompt(state, rubric_of(questions), questions)
+    questions = {passage.id: _question(index) for index, passage in enumerate(given.candidates)}
+    return masked_prompt(given, rubric_of(questions), questions)
 
 
 def _read(given: Input, answers: Answers) -> Reading:

@@ -1,13 +1,10 @@
-"""The field types that Anvil's capabilities share, and how a list of them is sent."""
+"""The field types that Anvil's capabilities share."""
 
-from collections.abc import Iterable
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from msgspec import Meta
 
 from core.parsing.shapes import Exact
-
-Item = TypeVar("Item")
 
 Text = Annotated[
     str,
@@ -25,11 +22,3 @@ Id = Annotated[
 class TextWithId(Exact, frozen=True):
     id: Id
     text: Text
-
-
-def by_key(prefix: str, items: Iterable[Item]) -> dict[str, Item]:
-    """Jev miscounts a long list, so a question points at a key.
-
-    The keys are ours, since masking would take an id such as `password` for a secret's name.
-    """
-    return {f"{prefix}{number}": item for number, item in enumerate(items, start=1)}

@@ -5,7 +5,7 @@ from typing import Annotated
 from returns.result import Result
 
 from core.capabilities import Capability
-from core.capabilities.fields import Id, Text, by_key
+from core.capabilities.fields import Id, Text
 from core.parsing.shapes import Exact, how_many, require_distinct
 from core.protocol.answers import Answers, Reading, choice_of
 from core.protocol.questions import Choice, Wording, rubric_of
@@ -32,14 +32,13 @@ class Input(Exact, frozen=True):
 
 
 def _prompt(given: Input) -> Result[Prompt, Refusal]:
-    candidates = by_key("c", given.candidates)
     options: dict[str, Wording | None] = {
-        skill.id: f"The skill that `candidates.{key}.description` describes."
-        for key, skill in candidates.items()
+        skill.id: f"The skill that `candidates[{index}].description` describes."
+        for index, skill in enumerate(given.candidates)
     }
     criteria = {**options, "none": "No skill in `candidates` is meant for this task."}
     rubric = rubric_of({"selection": Choice(instructions=_INSTRUCTIONS, criteria=criteria)})
-    return masked_prompt({"intent": given.intent, "candidates": candidates}, rubric, options)
+    return masked_prompt(given, rubric, options)
 
 
 def _read(_: Input, answers: Answers) -> Reading:

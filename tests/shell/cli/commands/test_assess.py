@@ -38,8 +38,7 @@ def assess(path, *words, provider=None, spies=None):
 
 def sent(provider):
     return [
-        [each["text"] for each in request["state"]["criteria"].values()]
-        for request in provider.requests
+        [each["text"] for each in request["state"]["criteria"]] for request in provider.requests
     ]
 
 
@@ -64,7 +63,7 @@ def test_a_file_saved_on_windows_gives_the_same_criteria(tmp_path, encoding):
 
 def test_many_criteria_take_as_many_requests_as_they_need(prd):
     def by_number(request):
-        criteria = request["state"]["criteria"].values()
+        criteria = request["state"]["criteria"]
         return {f"{each['id']}_failure": int(each["text"][5:]) / 1000 for each in criteria}
 
     provider = ScriptedProvider(by_number)
