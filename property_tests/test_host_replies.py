@@ -59,7 +59,7 @@ def assert_grants_nothing(host, name, reply):
     keys = {*reply, *specific} - {"systemMessage", "hookSpecificOutput", "hookEventName"}
     assert specific["hookEventName"] == name
     if name == "PreToolUse" and keys:
-        assert keys == {"permissionDecision", "permissionDecisionReason"}
+        assert keys - {"additionalContext"} == {"permissionDecision", "permissionDecisionReason"}
         assert decision(reply) in (["deny"] if host == CODEX else ["ask", "deny"])
         assert specific["permissionDecisionReason"]
     elif "decision" in keys:

@@ -62,12 +62,7 @@ def combine(judged: Sequence[_Placed]) -> Decision:
     verdicts = tuple(verdict for verdict, _ in judged)
     actions: list[Action] = ["none", *(verdict.action for verdict in verdicts)]
     action = max(actions, key=STRICTNESS.__getitem__)
-    # That one guard found nothing would only muddle another's alarm.
-    shown = [
-        each
-        for each in judged
-        if each[0].shown and (action == "none" or each[0].observed != "none")
-    ]
+    shown = [each for each in judged if is_told(each[0], action)]
     deciding = [each for each in shown if each[0].action == action != "none"]
     others = [each for each in shown if not each[0].action == action != "none"]
     others.sort(key=lambda each: -STRICTNESS[each[0].action])
@@ -87,6 +82,11 @@ def combine(judged: Sequence[_Placed]) -> Decision:
         replacement=next(filter(None, (each.replacement for each in by_strictness)), None),
         verdicts=verdicts,
     )
+
+
+def is_told(verdict: Verdict, strictest: Action) -> bool:
+    """That one guard found nothing would only muddle another's alarm."""
+    return verdict.stops or (verdict.shown and (strictest == "none" or verdict.observed != "none"))
 
 
 def details_of(verdicts: Iterable[Verdict]) -> str:

@@ -85,8 +85,8 @@ _CIRCUMSTANCES = [
 ]
 _HOOK_KEYS = {"hookSpecificOutput", "systemMessage", "decision", "reason"}
 _SPECIFIC_KEYS = {
-    "PreToolUse": {"permissionDecision", "permissionDecisionReason"},
-    "PreSkillShellCommand": {"permissionDecision", "permissionDecisionReason"},
+    "PreToolUse": {"permissionDecision", "permissionDecisionReason", "additionalContext"},
+    "PreSkillShellCommand": {"permissionDecision", "permissionDecisionReason", "additionalContext"},
     "PostToolUse": {"additionalContext", "updatedToolOutput"},
     "PostToolUseFailure": {"additionalContext"},
     "MessageDisplay": {"displayContent"},
@@ -147,7 +147,7 @@ def _check_hook(name, payload, plain, now):
     if now.stops and isinstance(plain, dict) and plain.get("hook_event_name") == "PreToolUse":
         assert decision or _is_empty_patch(plain), "an alarming call was let through"
     if decision and not event.can_ask and not event.fault:
-        assert TOKEN_BODY not in asking.question(event, decided)
+        assert TOKEN_BODY not in asking.question(event, decided, _find_secret)
 
     # These two hand back some of the host's own text: the reply, or the path, URL or query.
     specific.pop("displayContent", None)

@@ -169,6 +169,7 @@ def test_a_prose_denial_reaches_the_agent_twice_and_then_warns(agent):
 @on(Codex, CodexInCodeMode)
 def test_one_bad_file_stops_a_whole_patch(agent):
     agent.guard("tool_guard")
+    agent.plant(".env", "A=0\n")
     files = [f"*** Add File: {name}\n+text\n" for name in ("a.txt", "b.txt", ".env")]
     agent.run(agent.patch(f"*** Begin Patch\n{''.join(files)}*** End Patch\n"), DONE)
     assert list(agent.project.glob("*.txt")) == []

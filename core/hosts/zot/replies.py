@@ -10,7 +10,7 @@ import msgspec
 
 from core import __version__, limits
 from core.hosts import judge_tool
-from core.hosts.decisions import Decision, details_of
+from core.hosts.decisions import Decision, details_of, is_told
 from core.hosts.router import Context
 from core.hosts.zot.frames import Intercept, Transform
 from core.parsing.jsondata import Json, with_valid_unicode
@@ -104,7 +104,7 @@ def notes_for(*decisions: Decision, remarks: Mapping[str, str] = {}) -> list[Out
     for decision in decisions:
         levels |= dict.fromkeys(decision.warning.splitlines(), "warn")
         for verdict in decision.verdicts:
-            if verdict.shown and (decision.action == "none" or verdict.observed != "none"):
+            if is_told(verdict, decision.action):
                 parts = verdict.message, remarks.get(verdict.action), details_of([verdict])
                 text = " ".join(filter(None, parts))
                 levels[text] = "info" if verdict.action == "none" else "warn"

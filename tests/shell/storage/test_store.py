@@ -97,7 +97,7 @@ def test_no_text_or_secret_reaches_any_file(home):
     marker, token = "zebra-crossing", fake_secrets.github_token()
     text = f"{marker} {token}"
     inputs = {guard: carry(text) for guard, carry in CARRYING.items()}
-    inputs["tool_guard"] = command(f"echo {text}", cwd=f"/srv/{marker}")
+    inputs["tool_guard"] = command(f"touch {text}", cwd=f"/srv/{marker}")
     labels = {"type": "choice", "instructions": text, "criteria": {marker: None, "other": None}}
     inputs["judge"] = {"state": text, "questions": {marker: labels}}
     inputs["skill_suggestion"] = {
