@@ -40,6 +40,12 @@ def test_the_history_is_read_whole_and_unchanged():
     assert Path(history.STORE.path).read_bytes() == (RELEASED / "history.sqlite3").read_bytes()
 
 
+def test_each_entry_opens_in_full():
+    for entry in ENTRIES:
+        assert entry.items() <= cli("history", entry["id"], "--json").data.items()
+        assert "keeps no text" in cli("history", entry["id"]).out
+
+
 def test_the_next_record_erases_the_digests_of_secrets_and_nothing_else():
     history.append(record()).unwrap()
     assert listed()[1:] == [

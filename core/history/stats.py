@@ -34,7 +34,9 @@ class Spread(Struct, frozen=True):
 
 class Summary(Struct, frozen=True, kw_only=True):
     calls: int
-    # Both of these add up to `calls`.
+    # Those that the rules decided with no request.
+    not_asked: Proportion
+    # Each of these adds up to the rest.
     outcomes: Mapping[Status, int]
     reasons: Mapping[Reason, int]
     sent: Proportion
@@ -177,6 +179,7 @@ class _Calls:
             outcomes[STATUS_OF[reason]] += count
         return Summary(
             calls=self.calls,
+            not_asked=Proportion(self.calls - self.reasons.total(), self.calls),
             outcomes=dict(outcomes.most_common()),
             reasons=dict(self.reasons.most_common()),
             sent=Proportion(sent, self.calls),

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from returns.result import Success
 
 from core.catalog import GUARDS
-from core.panel import consent, view
+from core.history.judgment import Judgment
+from core.panel import consent, judgments, view
 from core.panel.rows import MenuRow, rows_of
 from core.panel.state import (
     Assign,
@@ -17,6 +18,7 @@ from core.panel.state import (
     Disable,
     Enable,
     Facts,
+    Open,
     Panel,
     Question,
     ReloadKey,
@@ -52,6 +54,14 @@ def updated(panel: Panel, **changes: object) -> Panel:
         index = keys.index(panel.selected) if panel.selected in keys else 0
         panel = replace(panel, selected=keys[index])
         top = min(index, max(top, index - room + 1))
+    elif panel.page == "judgments" and (ids := [each.id for each in panel.facts.judgments]):
+        index = ids.index(panel.judgment_id) if panel.judgment_id in ids else 0
+        panel = replace(panel, judgment_id=ids[index])
+        *above, own = (
+            len([*judgments.lines_of(each, 0, panel.width, is_selected=False)])
+            for each in panel.facts.judgments[: index + 1]
+        )
+        top = min(sum(above), max(top, sum(above) + own - room))
     return replace(panel, top=max(0, min(top, len(view.body(panel)) - room)))
 
 
@@ -73,13 +83,16 @@ def press(panel: Panel, key: str) -> Step:
         return _moved(panel, moves[key]), None
     if isinstance(panel.page, Question):
         return _answered(panel, panel.page, key, read=panel.top + room >= length)
+    if isinstance(panel.page, Judgment):
+        return _on_judgment(panel, panel.page, key), None
     if key == "esc":
         return panel, Close()
     if key == "tab":
         other = "judgments" if panel.page == "settings" else "settings"
-        return updated(panel, page=other, top=0), None
+        return updated(panel, page=other, top=0, judgment_id=None), None
     if panel.page == "judgments":
-        return panel, None
+        entry = next((each for each in panel.facts.judgments if each.id == panel.judgment_id), None)
+        return panel, Open(entry) if entry and key in ("enter", "right") else None
     if key == "r":
         return panel, ReloadKey()
     if key != "enter" and key not in _DIRECTIONS:
@@ -92,20 +105,36 @@ def press(panel: Panel, key: str) -> Step:
 
 
 def _moved(panel: Panel, lines: int) -> Panel:
+    ids = [each.id for each in panel.facts.judgments]
+    if panel.page == "judgments" and panel.judgment_id in ids:
+        index = _within(ids.index(panel.judgment_id) + lines, len(ids) - 1)
+        return updated(panel, judgment_id=ids[index])
     if panel.page != "settings":
         return updated(panel, top=panel.top + lines)
     keys = [row.key for row in rows_of(panel.facts, panel.unfolded)]
     return updated(panel, selected=keys[_within(keys.index(panel.selected) + lines, len(keys) - 1)])
 
 
+def _on_judgment(panel: Panel, judgment: Judgment, key: str) -> Panel:
+    if key in ("left", "esc", "tab"):
+        return updated(panel, page="judgments", top=0)
+    if key != "enter" or not judgment.quietening.rules:
+        return panel
+    if panel.facts.read_only:
+        return updated(panel, note=(_READ_ONLY, "caution"))
+    return updated(panel, page=judgments.quietening_question(judgment), top=0)
+
+
 def _answered(panel: Panel, question: Question, key: str, *, read: bool) -> Step:
     if key in ("n", "N", "esc"):
-        return updated(panel, page="settings", top=0, note=("Nothing was changed.", "plain")), None
+        return updated(
+            panel, page=question.back, top=0, note=("Nothing was changed.", "plain")
+        ), None
     if key not in ("y", "Y") or not read:
         return panel, None
     command = question.command
     newly_on = set(command.names).intersection(GUARDS) if isinstance(command, Enable) else set()
-    return updated(panel, page="settings", top=0, unfolded=panel.unfolded | newly_on), command
+    return updated(panel, page=question.back, top=0, unfolded=panel.unfolded | newly_on), command
 
 
 def _operated(panel: Panel, row: MenuRow, key: str) -> Step:

@@ -5,11 +5,17 @@ from typing import Final, Literal, TypeAlias
 from msgspec import Struct
 from returns.result import Result
 
-from core.history.record import Record
+from core.guards.tool_calls import UserRule
+from core.history.judgment import Judgment
+from core.history.record import HistoryEntry
 from core.reasons import Refusal
 from core.settings import Settings
 
 JUDGMENTS: Final = 20
+# Begins each line of someone else's text, wrapped ones too, so that none can pass for ours.
+QUOTE: Final = "| "
+# zot highlights the line that starts with this.
+CURSOR: Final = "▸ "
 
 Tone = Literal["plain", "strong", "selected", "quiet", "good", "caution", "bad"]
 Span: TypeAlias = tuple[str, Tone]
@@ -23,7 +29,7 @@ class Facts(Struct, frozen=True, kw_only=True):
     file: str
     read_only: bool = False
     override: str | None = None
-    judgments: tuple[Record, ...] = ()
+    judgments: tuple[HistoryEntry, ...] = ()
     now: float = 0.0
 
 
@@ -73,11 +79,24 @@ class Lift(Struct, frozen=True):
     fingerprint: str
 
 
+class Open(Struct, frozen=True):
+    """Look up an entry's call, and show the whole judgment."""
+
+    entry: HistoryEntry
+
+
+class Quieten(Struct, frozen=True):
+    rules: tuple[UserRule, ...]
+
+
 class Close(Struct, frozen=True):
     pass
 
 
-Command: TypeAlias = Enable | Disable | Assign | ReloadKey | ClearCache | Lift | Close
+Task: TypeAlias = Enable | Disable | Assign | ReloadKey | ClearCache | Quieten
+"""A command that ends in a note."""
+
+Command: TypeAlias = Task | Open | Lift | Close
 
 
 class Question(Struct, frozen=True):
@@ -86,16 +105,20 @@ class Question(Struct, frozen=True):
     title: str
     paragraphs: tuple[Span, ...]
     yes: str
-    command: Enable | Lift
+    command: Enable | Quieten | Lift
+    # The page that follows the answer.
+    back: Literal["settings", "judgments"] = "settings"
 
 
 class Panel(Struct, frozen=True, kw_only=True):
     facts: Facts
     width: int = 80
     height: int = 24
-    page: Literal["settings", "judgments"] | Question = "settings"
+    page: Literal["settings", "judgments"] | Judgment | Question = "settings"
     # The selected row's key, which survives rows coming and going.
     selected: str = "jev"
+    # The selected judgment's id, which survives new ones coming.
+    judgment_id: int | None = None
     # The guards whose settings are listed.
     unfolded: frozenset[str] = frozenset()
     # The first line in view.

@@ -3,29 +3,25 @@
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import Final
 
 from msgspec import Struct
 from returns.result import Failure
 
 from core.catalog import AGENT_CAPABILITIES, CATALOG, GUARDS
-from core.panel.judgments import judgment_lines
+from core.history.judgment import Judgment
+from core.panel.judgments import in_full, judgment_lines
 from core.panel.rows import MenuRow, rows_of
-from core.panel.state import JUDGMENTS, Facts, Line, Panel, Question, Span, Tone
+from core.panel.state import CURSOR, JUDGMENTS, QUOTE, Facts, Line, Panel, Question, Span, Tone
 from core.parsing.printable import printable
 from core.settings import JevSettings
 
-# Begins each line of someone else's text, wrapped ones too, so that none can pass for ours.
-QUOTE: Final = "| "
-# zot highlights the line that starts with this.
-_CURSOR = "▸ "
 _LABEL_CELLS = 21
 _BAR_CELLS = 20
 _HELP_LINES = 3
 _LABEL_TONES: Mapping[str, Tone] = {"switch": "strong"}
 _SWITCH_TONES: Mapping[str, Tone] = {"on": "good", "no consent": "caution", "invalid": "bad"}
 _SETTINGS_KEYS = "↑↓ select  enter toggle  ←→ adjust  r reload key  tab judgments  esc close"
-_JUDGMENTS_KEYS = "↑↓ scroll  tab settings  esc close"
+_JUDGMENTS_KEYS = "↑↓ select  enter open  tab settings  esc close"
 
 
 class Drawing(Struct, frozen=True):
@@ -49,6 +45,9 @@ def draw(panel: Panel) -> Drawing:
     if isinstance(page, Question):
         title = page.title
         footer = "↓ read on  n cancel" if hidden else f"y {page.yes}  n cancel"
+    elif isinstance(page, Judgment):
+        quieten = "enter quieten  " if page.quietening.rules else ""
+        title, footer = page.title, f"↑↓ scroll  {quieten}← back"
     elif page == "judgments":
         title, footer = f"Jev: the last {JUDGMENTS} judgments", _JUDGMENTS_KEYS
     else:
@@ -62,8 +61,10 @@ def body(panel: Panel) -> Sequence[Line]:
     """The lines that scroll. On the settings page there is one for each row."""
     if isinstance(panel.page, Question):
         return _question_lines(panel.page, panel.width)
+    if isinstance(panel.page, Judgment):
+        return _wrapped(in_full(panel.page), panel.width)
     if panel.page == "judgments":
-        return judgment_lines(panel.facts, panel.width)
+        return judgment_lines(panel.facts, panel.width, panel.judgment_id)
     return [_row(row, panel) for row in rows_of(panel.facts, panel.unfolded)]
 
 
@@ -107,7 +108,7 @@ def guards_listed(facts: Facts) -> frozenset[str]:
 
 def _banner(panel: Panel) -> list[Line]:
     if panel.page != "settings":
-        return []
+        return _wrapped([panel.note] if panel.note else [], panel.width)[:_HELP_LINES]
     facts = panel.facts
     notices: list[Span] = []
     match facts.settings:
@@ -139,7 +140,7 @@ def _row(row: MenuRow, panel: Panel) -> Line:
     label = fold + ("  " if guard else "") + ("Jev" if name == "jev" else name)
     marker, tone = "  ", _LABEL_TONES.get(row.kind, "plain")
     if row.key == panel.selected:
-        marker, tone = _CURSOR, "selected"
+        marker, tone = CURSOR, "selected"
     # A choice brings its own bracket or space.
     gap = " " if row.kind == "choice" else "  "
     return (f"{marker}{label:<{_LABEL_CELLS}}", tone), (gap, "plain"), *_value(row, panel)
@@ -151,7 +152,7 @@ def _value(row: MenuRow, panel: Panel) -> Iterable[Span]:
         remark = panel.facts.settings.map(lambda settings: _remark(row, settings.jev))
         yield " " + remark.value_or(""), "quiet"
     elif row.kind == "choice":
-        room = panel.width - len(_CURSOR) - _LABEL_CELLS - 1
+        room = panel.width - len(CURSOR) - _LABEL_CELLS - 1
         fits = sum(len(choice) + 2 for choice in row.choices) <= room
         for choice in row.choices if fits else [row.value]:
             yield (f"[{choice}]", "strong") if choice == row.value else (f" {choice} ", "quiet")

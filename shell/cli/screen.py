@@ -25,6 +25,7 @@ _STYLES: dict[Tone, str] = {
     "bad": "bold red",
 }
 _BAR_CELLS = 20
+_MARGIN = "| "
 # Wide enough that a line sent down a pipe is never broken, so that it can be searched for.
 _PIPE_WIDTH = 100_000
 # A command to copy, a bar with its percentage, or one part of an attribution.
@@ -73,6 +74,12 @@ class Screen:
     def verbatim(self, text: str) -> None:
         """One line that is never broken, so that it can be copied."""
         self._console.print(Text(printable(text)), soft_wrap=True)
+
+    def quote(self, text: str, indent: int = 0) -> None:
+        """Someone else's line. Each row of it has a margin, so that none can pass for ours."""
+        room = max(1, self._console.width - indent - len(_MARGIN))
+        for row in Text(printable(text)).wrap(self._console, room):
+            self.line((_MARGIN, "quiet"), row.plain.rstrip(), indent=indent)
 
     def table(
         self, rows: Iterable[Sequence[Span]], *, header: Sequence[str] = (), indent: int = 0

@@ -27,6 +27,7 @@ class Gaps(Struct):
 
     damaged_lines: int = 0
     oversized_lines: int = 0
+    malformed_calls: int = 0
     # Why, by path.
     skipped_files: dict[str, str] = {}
 

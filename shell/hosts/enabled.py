@@ -7,7 +7,6 @@ from returns.result import Failure, Result
 
 from core.gate import policy
 from core.gate.policy import Grant, Intent
-from core.guards import Situation
 from core.reasons import Refusal, recover
 from core.settings import JevSettings, Settings
 from core.settings.source import OWN_FILE, SettingsSource
@@ -35,11 +34,9 @@ class EnabledGuards(Struct, frozen=True):
         return bool(self.on or self.fault)
 
     def find_secret(self, paths: Sequence[str]) -> str | None:
-        """The first that a guard would take for a secret source."""
-        from shell.pipeline.paths import survey
+        from shell.pipeline.paths import find_secret
 
-        around = survey({"arguments": [*paths]}, self.settings, Situation())
-        return next(filter(around.is_secret, paths), None)
+        return find_secret(self.settings, paths)
 
 
 def standing_intent(capability: str) -> Intent:

@@ -15,15 +15,20 @@ from core.panel.state import (
     JUDGMENTS,
     Assign,
     ClearCache,
+    Close,
     Disable,
     Enable,
     Facts,
+    Lift,
+    Open,
     Panel,
+    Quieten,
     ReloadKey,
     Span,
+    Task,
     Tone,
 )
-from core.reasons import Refusal, recover
+from core.reasons import Refusal, collect, recover
 from core.results import notices
 from core.settings import Settings
 from shell.effects import Effects
@@ -55,7 +60,7 @@ class PanelCommands:
             file=self._path,
             read_only=config_file.is_anvils(self._path),
             override=override.name if override else None,
-            judgments=tuple(entry.record for entry in history.recent(JUDGMENTS)),
+            judgments=tuple(history.recent(JUDGMENTS)),
             now=time.time(),
         )
 
@@ -65,7 +70,16 @@ class PanelCommands:
         note = panel.note if facts.settings == panel.facts.settings else None
         return model.updated(panel, facts=facts, note=note)
 
-    def perform(self, command: Enable | Disable | Assign | ReloadKey | ClearCache) -> Span:
+    def press(self, panel: Panel, key: str) -> tuple[Panel, Task | Lift | Close | None]:
+        """As in the model, but a judgment that is opened has been looked up."""
+        panel, command = model.press(panel, key)
+        if not isinstance(command, Open):
+            return panel, command
+        from shell.history.judgments import look_up
+
+        return model.updated(panel, page=look_up(command.entry, self._path), top=0), None
+
+    def perform(self, command: Task) -> Span:
         """What came of it, as a note for the user."""
         match command:
             case Enable(names):
@@ -87,6 +101,10 @@ class PanelCommands:
                 if key.endswith(".on_failure") and (advice := _reinstall_advice()):
                     return _reported(edited, f"Saved. {advice}", "caution")
                 return _reported(edited, f"Saved: {key} is {text}, from the next call on.")
+            case Quieten(rules):
+                add = partial(config_editor.add_rule, self._path, "quiet")
+                added = collect(add(rule.pattern, rule.project) for rule in rules)
+                return _reported(added, "Quietened, from the next call on.")
             case ReloadKey():
                 return self._key_state()
             case ClearCache():

@@ -89,7 +89,7 @@ class TerminalPanel:
             self._application.exit()
 
     def _press(self, key: str) -> None:
-        self._panel, command = model.press(self._panel, key)
+        self._panel, command = self._commands.press(self._panel, key)
         if isinstance(command, (Close, Lift)):
             self._close()
         elif command is not None:

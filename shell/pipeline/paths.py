@@ -1,7 +1,7 @@
 """Gathers what a guard needs to know about this machine. It resolves names, and opens nothing."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from msgspec.structs import replace
@@ -66,6 +66,12 @@ def survey(value: Json, settings: Settings, situation: Situation | None) -> Path
     folders = (_names(each, "") for each in (project or cwd or os.curdir, situation.cwd) if each)
     involved = chain(*folders, *paths.names.values())
     return replace(paths, is_private=any(map(paths.is_in_private_project, involved)))
+
+
+def find_secret(settings: Settings, paths: Sequence[str]) -> str | None:
+    """The first that a guard would take for a secret source."""
+    around = survey({"arguments": [*paths]}, settings, Situation())
+    return next(filter(around.is_secret, paths), None)
 
 
 def _with_links(paths: Iterable[str], known: dict[str, tuple[str, ...]]) -> tuple[str, ...]:

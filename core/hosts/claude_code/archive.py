@@ -7,12 +7,12 @@ from typing import Final
 
 from core.hosts.archive import Archive, Damaged, PastCall, marked_rows
 from core.hosts.claude_code.locations import in_folder
-from core.hosts.claude_code.transcript import _Row
+from core.hosts.claude_code.transcript import MessageRow
 
 _LONGEST_PATH: Final = 4096
 
 
-class _DatedRow(_Row, frozen=True, rename="camel"):
+class _DatedRow(MessageRow, frozen=True, rename="camel"):
     session_id: str = ""
     timestamp: str = ""
 

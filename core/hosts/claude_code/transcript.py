@@ -33,7 +33,7 @@ class _Message(Struct, frozen=True):
     content: str | tuple[_Block, ...]
 
 
-class _Row(Struct, frozen=True, rename="camel"):
+class MessageRow(Struct, frozen=True, rename="camel"):
     type: Literal["user", "assistant"]
     message: _Message
     prompt_id: str | None = None
@@ -49,7 +49,7 @@ def read_turn(
     """With no `prompt_id`, the whole transcript is one turn, as a subagent's is."""
     turn = Turn()
     unmatched: dict[str, _Block] = {}
-    for row in rows(newest_first, _Row):
+    for row in rows(newest_first, MessageRow):
         if prompt_id and row.prompt_id not in (None, prompt_id):
             break
         content = row.message.content

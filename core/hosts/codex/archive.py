@@ -6,7 +6,6 @@ asks only for a script, so the calls that the script made are known from their i
 
 from collections.abc import Iterable, Iterator
 from typing import Final
-from urllib.parse import unquote
 
 from msgspec import Struct
 
@@ -14,7 +13,7 @@ from core.hosts.archive import Archive, Damaged, PastCall, marked_rows
 from core.hosts.bounded import keep
 from core.hosts.calls import resolved
 from core.hosts.codex.locations import in_home
-from core.hosts.codex.transcript import _Change, _Item
+from core.hosts.codex.transcript import FileChange, Item, command_source
 from core.parsing import jsondata
 from core.parsing.jsondata import Json
 
@@ -25,9 +24,8 @@ _UNHOOKED: Final = ("user_shell", "unified_exec_interaction")
 _MOST_RUNNING: Final = 1024
 
 
-class _Ran(_Item, frozen=True):
+class _Ran(Item, frozen=True):
     id: str = ""
-    cwd: str = ""
     source: str = ""
 
 
@@ -118,8 +116,8 @@ def _requested(payload: _Payload) -> _Call | None:
 def _ran(item: _Ran) -> _Call | None:
     match item.type:
         case "CommandExecution" if item.source not in _UNHOOKED:
-            workdir = unquote(item.cwd.removeprefix("file://"))
-            return _Call(item.id, "Bash", {"command": "".join(item.command[-1:])}, workdir)
+            ran = command_source(item, "")
+            return _Call(item.id, "Bash", {"command": ran.command}, ran.cwd or "")
         case "FileChange":
             sections = (_section(path, change) for path, change in item.changes.items())
             patch = "\n".join(["*** Begin Patch", *sections, "*** End Patch"])
@@ -129,7 +127,7 @@ def _ran(item: _Ran) -> _Call | None:
     return None
 
 
-def _section(path: str, change: _Change) -> str:
+def _section(path: str, change: FileChange) -> str:
     """One file's part of the patch that would have made this change."""
     lines = [f"*** {change.type.capitalize()} File: {path}"]
     if change.type == "add":

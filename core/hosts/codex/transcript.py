@@ -16,14 +16,14 @@ from core.hosts.rows import rows
 from core.hosts.sources import source_of
 
 
-class _Change(Struct, frozen=True):
+class FileChange(Struct, frozen=True):
     type: str
     content: str = ""
     unified_diff: str = ""
     move_path: str | None = None
 
 
-class _Item(Struct, frozen=True):
+class Item(Struct, frozen=True):
     type: str
     status: str = "completed"
     content: tuple[dict[str, Any], ...] = ()
@@ -31,7 +31,7 @@ class _Item(Struct, frozen=True):
     cwd: str = ""
     aggregated_output: str | None = None
     exit_code: int | None = None
-    changes: dict[str, _Change] = {}
+    changes: dict[str, FileChange] = {}
     server: str = ""
     tool: str = ""
     arguments: Any = None
@@ -42,7 +42,7 @@ class _Item(Struct, frozen=True):
 class _Payload(Struct, frozen=True):
     type: Literal["task_started", "item_completed"]
     turn_id: str
-    item: _Item = _Item("")
+    item: Item = Item("")
 
 
 class _Row(Struct, frozen=True):
@@ -68,13 +68,13 @@ def read_turn(
     return turn
 
 
-def _results(item: _Item, cwd: str, find_secret: FindSecret) -> list[ToolRun]:
+def _results(item: Item, cwd: str, find_secret: FindSecret) -> list[ToolRun]:
     ok = item.status == "completed" and not item.exit_code
     match item.type:
         case "CommandExecution":
             text = f"{item.aggregated_output or ''}\nExit code {item.exit_code}"
             state: CallState = "refused" if item.status == "declined" else "finished"
-            return [ToolRun("shell", text, ok, _command_source(item, cwd), state)]
+            return [ToolRun("shell", text, ok, command_source(item, cwd), state)]
         case "FileChange":
             return [
                 ToolRun(
@@ -91,7 +91,7 @@ def _results(item: _Item, cwd: str, find_secret: FindSecret) -> list[ToolRun]:
     return []
 
 
-def _command_source(item: _Item, cwd: str) -> Source:
+def command_source(item: Item, cwd: str) -> Source:
     folder = next(paths_named(item.cwd), cwd)
     match item.command:
         case (shell, *_, script) if re.search(r"(?i)(?:pwsh|powershell|\bcmd)(?:\.exe)?\Z", shell):

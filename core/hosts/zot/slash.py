@@ -12,7 +12,7 @@ from core.hosts.calls import Command, Edit, Write
 from core.hosts.zot.frames import Intercept, call_in
 from core.hosts.zot.replies import Outgoing
 from core.panel import view
-from core.panel.state import Lift, Panel, Question, Span
+from core.panel.state import QUOTE, Lift, Panel, Question, Span
 from core.parsing.jsondata import Json, snapshot, with_valid_unicode
 from core.parsing.printable import printable
 from core.secrets import Masker, mask_fields, redact
@@ -43,7 +43,7 @@ def question_about(call: Intercept, mark: str) -> Question:
     masked = "\n".join(redact(str(with_valid_unicode(text))).value for text in _texts_of(call))
     paragraphs: tuple[Span, ...] = (
         (printable(f"The guard refused this {call.tool_name} call in {call.cwd}:"), "plain"),
-        ("\n".join(view.QUOTE + line for line in masked.split("\n")), "caution"),
+        ("\n".join(QUOTE + line for line in masked.split("\n")), "caution"),
         ("Only the identical call is let through, once. zot's own rules still apply.", "plain"),
     )
     return Question("Let this call run once?", paragraphs, "allow it once", Lift(mark))

@@ -65,7 +65,7 @@ def _show(screen: "Screen", stats: Stats, period: tuple[float, float]) -> None:
     first, last = map(in_local_time, period)
     total = stats.total
     screen.line(
-        (_counted(total.calls, "call"), "strong"),
+        (counted(total.calls, "call"), "strong"),
         f", from {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M %Z}",
     )
     screen.table(([(name, "quiet"), fact] for name, fact in _facts(total)), indent=2)
@@ -73,8 +73,8 @@ def _show(screen: "Screen", stats: Stats, period: tuple[float, float]) -> None:
         [_ROUTES[route], *(f"{figure:,}" for figure in msgspec.structs.astuple(spread))]
         for route, spread in total.latency_ms.items()
     )
-    _show_numbers(screen, ["Latency, ms", "Calls", "p50", "p95", "p99", "Max"], [*latencies])
-    _show_numbers(
+    show_numbers(screen, ["Latency, ms", "Calls", "p50", "p95", "p99", "Max"], [*latencies])
+    show_numbers(
         screen,
         ["Capability", "Calls", "Completed", "Sent", "p50", "p95", "Cost"],
         [_capability_row(name, summary) for name, summary in stats.capabilities.items()],
@@ -84,7 +84,7 @@ def _show(screen: "Screen", stats: Stats, period: tuple[float, float]) -> None:
         rules = [
             [rule, f"{each.calls:,}", f"{each.dismissed:,}"] for rule, each in stats.rules.items()
         ]
-        _show_numbers(screen, ["Rule", "Calls", "Dismissed"], rules)
+        show_numbers(screen, ["Rule", "Calls", "Dismissed"], rules)
     for name, verdicts in stats.guards.items():
         _show_guard(screen, name, verdicts)
 
@@ -96,14 +96,16 @@ def _facts(total: Summary) -> Iterator[tuple[str, str]]:
             for reason, times in total.reasons.items()
             if STATUS_OF[reason] == status != "completed"
         )
-        share = _share(Proportion(count, total.calls))
-        yield status, f"{share}: {reasons}" if reasons else share
-    traffic = f"{total.bytes_sent:,} bytes in {_counted(total.requests, 'request')}"
-    yield "sent", f"{_share(total.sent)}: {traffic}"
-    yield "cached", _share(total.cached)
+        part = share(Proportion(count, total.calls))
+        yield status, f"{part}: {reasons}" if reasons else part
+    if total.not_asked.count:
+        yield "not asked", f"{share(total.not_asked)}: decided by the rules alone"
+    traffic = f"{total.bytes_sent:,} bytes in {counted(total.requests, 'request')}"
+    yield "sent", f"{share(total.sent)}: {traffic}"
+    yield "cached", share(total.cached)
     yield "masked", masked_summary(total.masked)
-    yield "abstained", _share(total.abstentions, " answers, guards aside")
-    yield "dismissed", _share(total.dismissals)
+    yield "abstained", share(total.abstentions, " answers, guards aside")
+    yield "dismissed", share(total.dismissals)
     metered = f"reported for {total.metered.count:,} of {total.metered.of:,} sent"
     yield "tokens", f"{total.input_tokens:,} in, {total.output_tokens:,} out; {metered}"
     price = f"${DOLLARS_PER_MILLION_INPUT_TOKENS} a million input tokens"
@@ -118,7 +120,7 @@ def _capability_row(name: str, summary: Summary) -> list[str]:
     return [name, *(f"{count:,}" for count in counts), *latency, cost]
 
 
-def _show_numbers(screen: "Screen", header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+def show_numbers(screen: "Screen", header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """A table whose columns, after the first, are aligned to the right."""
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     screen.line()
@@ -138,7 +140,7 @@ def _show_guard(screen: "Screen", name: str, verdicts: Mapping[Action, Verdicts]
 
 
 def _verdict_line(action: Action, verdicts: Verdicts) -> str:
-    parts = [_share(verdicts.calls)]
+    parts = [share(verdicts.calls)]
     if action != "none":
         enforced = verdicts.enforced
         parts.append(f"{enforced.count:,} enforced, {enforced.of - enforced.count:,} only observed")
@@ -156,12 +158,12 @@ def _bases_and_figures(verdicts: Verdicts) -> Iterator[str]:
         yield f"{name:<{width}}  {figures}  of {spread.of:,}"
 
 
-def _share(share: Proportion, of_what: str = "") -> str:
-    percentage = f" ({share.count / share.of:.1%})" if share.of else ""
-    return f"{share.count:,} of {share.of:,}{of_what}{percentage}"
+def share(part: Proportion, of_what: str = "") -> str:
+    percentage = f" ({part.count / part.of:.1%})" if part.of else ""
+    return f"{part.count:,} of {part.of:,}{of_what}{percentage}"
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 

@@ -10,6 +10,7 @@ import msgspec
 from returns.result import Failure, Result, Success
 
 from core.catalog import CATALOG
+from core.history.judgment import paragraphs_of
 from core.history.record import HistoryEntry, Record, describe, notes_on, outcome_of, tone_of
 from core.history.selection import Selection, origin_of
 from core.reasons import Refusal
@@ -37,6 +38,7 @@ _OUTCOME = list(_COLUMNS).index("Outcome")
 
 
 def configure_history(parser: ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", nargs="?", type=int, help="show this call in full")
     parser.add_argument(
         "-n", "--count", type=_count, default=20, metavar="N", help="how many calls (default: 20)"
     )
@@ -46,6 +48,9 @@ def configure_history(parser: ArgumentParser) -> None:
 
 
 def run_history(arguments: Namespace) -> Reported:
+    if arguments.id is not None:
+        found = history.find(arguments.id).alt(_store_problem).bind(partial(_known, arguments.id))
+        return found.map(partial(_judgment_report, arguments))
     selection = Selection(arguments.capability, arguments.since, arguments.flagged)
     entries: list[HistoryEntry] = []
 
@@ -63,6 +68,43 @@ def run_history(arguments: Namespace) -> Reported:
         )
         for damaged in scan(entries.append, selection, arguments.count)
     )
+
+
+def _judgment_report(arguments: Namespace, entry: HistoryEntry) -> Report:
+    from shell.history.judgments import look_up
+
+    judgment = look_up(entry, arguments.config)
+
+    def show(screen: "Screen") -> None:
+        screen.line((judgment.title, "strong"))
+        for text, kind in paragraphs_of(judgment):
+            if kind == "heading":
+                screen.line()
+                screen.line((text, "strong"))
+            elif kind == "quote":
+                screen.quote(text, indent=2)
+            elif kind == "command":
+                screen.verbatim(f"  {text}")
+            else:
+                screen.line((text, kind), indent=2)
+        if arguments.details:
+            screen.line()
+            for note in _details(entry.record):
+                screen.line((note, "quiet"))
+
+    quiet = [
+        {"pattern": rule.pattern, "project": rule.project, "command": command}
+        for command, rule in judgment.quietening.rules.items()
+    ]
+    data = {
+        **_entry_data(entry),
+        "sentences": judgment.rules,
+        "call": msgspec.to_builtins(judgment.call),
+        "call_missing": judgment.missing or None,
+        "quiet": quiet,
+        "quiet_note": judgment.quietening.note or None,
+    }
+    return Report(data, show)
 
 
 def _count(word: str) -> int:

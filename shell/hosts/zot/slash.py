@@ -136,7 +136,8 @@ class Slash:
         return slash.opening(command_id, panel)
 
     def _press(self, panel: Panel, frame: PanelKey) -> None:
-        panel, command = model.press(panel, frame.text if frame.key == "rune" else frame.key)
+        key = frame.text if frame.key == "rune" else frame.key
+        panel, command = self._commands.press(panel, key)
         note = panel.note
         if isinstance(command, Lift):
             self._refusals.lift(command.fingerprint)

@@ -53,6 +53,6 @@ def test_one_line_says_what_happened_and_who_decided(kept, line):
     ],
 )
 def test_only_an_answer_that_was_kept_is_shown_as_not_flagged(call, shown):
-    facts = Facts(settings=Success(Settings()), file="", judgments=(call,))
+    facts = Facts(settings=Success(Settings()), file="", judgments=(HistoryEntry(1, False, call),))
     outcome, tone = judgment_lines(facts, 80)[0][2]
     assert (outcome.strip(), tone) == shown

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from returns.result import Failure, Success
 
 from core.catalog import CATALOG, GUARDS
-from core.history.record import Decision, Record
+from core.history.record import Decision, HistoryEntry, Record
 from core.panel import model, view
 from core.panel.state import Assign, ClearCache, Close, Disable, Enable, Facts, ReloadKey
 from core.reasons import Refusal
@@ -155,6 +155,7 @@ def test_judgments_show_figures_latency_and_what_an_observer_would_do():
         decision=Decision("none", "ask", "jev", {"destructive": 0.82, "risk": 1.24}),
     )
     failed = replace(record, status="unavailable", reason="timeout", decision=None)
-    panel = model.press(model.opened(replace(OFF, judgments=(record, failed), now=1130)), "tab")[0]
+    entries = (HistoryEntry(2, False, record), HistoryEntry(1, False, failed))
+    panel = model.press(model.opened(replace(OFF, judgments=entries, now=1130)), "tab")[0]
     assert "2m ago tool_guard would ask 143 ms destructive 82% risk 1.2/2" in text(panel)
     assert "unavailable 143 ms timeout" in text(panel)

@@ -2,6 +2,7 @@ import os
 import time
 
 import pytest
+from msgspec.structs import replace
 
 from core.catalog import CATALOG
 from shell.storage import history
@@ -155,3 +156,9 @@ def test_a_row_names_its_host_tool_and_rules_and_stats_counts_the_rules():
         "git.a": {"calls": 1, "dismissed": 0},
     }
     assert "Rule Calls Dismissed files.b 2 1 git.a 1 0" in words_of(cli("stats"))
+
+
+def test_stats_accounts_for_calls_that_the_rules_decided_alone(calls):
+    alone = replace(verdict("ask", basis="local", **UNSENT), status="not_asked", reason="not_asked")
+    history.append(alone)
+    assert "not asked 1 of 5 (20.0%)" in words_of(cli("stats"))

@@ -103,7 +103,7 @@ def test_clearing_the_cache_makes_jev_be_asked_again_and_20_judgments_are_listed
     assert commands().perform(ClearCache()) == ("The cache is empty. Answers removed: 1.", "good")
     shell.check("tool_guard", command("make"), effects=effects, observer=HISTORY)
     assert len(provider.requests) == 2
-    assert [each.cached for each in commands().facts().judgments] == [False] + [True] * 19
+    assert [each.record.cached for each in commands().facts().judgments] == [False] + [True] * 19
 
 
 def test_without_a_terminal_or_the_extra_it_says_what_to_do():
