@@ -53,8 +53,12 @@ class Estimate(Struct, frozen=True):
 
 
 def estimate(cases: Sequence[Pending]) -> Estimate:
-    tokens = sum(_TOKENS_PER_REQUEST + len(each.request.body) // _BYTES_PER_TOKEN for each in cases)
-    return Estimate(len(cases), tokens, tokens * DOLLARS_PER_MILLION_INPUT_TOKENS / 1e6)
+    return estimate_for(len(cases), sum(len(each.request.body) for each in cases))
+
+
+def estimate_for(requests: int, body_bytes: int) -> Estimate:
+    tokens = requests * _TOKENS_PER_REQUEST + body_bytes // _BYTES_PER_TOKEN
+    return Estimate(requests, tokens, tokens * DOLLARS_PER_MILLION_INPUT_TOKENS / 1e6)
 
 
 def plan_trial(

@@ -42,6 +42,7 @@ COMMANDS: Final[Mapping[str, tuple[str, str]]] = {
     "zot": ("zot", "Run as a zot extension"),
     "history": ("stores", "List what was asked and what left this machine"),
     "stats": ("stats", "Sum up calls, cost and latency"),
+    "replay": ("replay", "Show what the tool guard would have done in past agent sessions"),
     "dismiss": ("stores", "Mark a result in the history as not useful"),
     "cache": ("stores", "Clear the guards' answer cache"),
     "doctor": ("doctor", "Check the settings, key, files and installations"),

@@ -18,7 +18,7 @@ from core.reasons import PASSED, Refusal, recover
 from core.results.annotation import Annotation
 from core.results.audit import Audit, Audited, Item, digest_source
 from shell.deadline import Cancellation
-from shell.pipeline.admission import Admission, Check, admit
+from shell.pipeline.admission import Admission, Call, Check, admit
 from shell.pipeline.observing import observed
 from shell.pipeline.sending import AuthorizedCall
 from shell.settings.config_file import Loaded
@@ -62,9 +62,13 @@ class Batch:
         self._cancellation.cancel()
         self._note(lambda: Failure(SUPERSEDED))
 
+    def call_for(self, capability: str) -> Call:
+        """An item's call, which still has every gate to pass."""
+        return replace(self._call, intent=intend_item(self._call.intent, capability))
+
     def ask(self, capability: str, source: object) -> Annotation:
         """One item, which the caller reports. It never reads the cache, for a guard either."""
-        call = replace(self._call, intent=intend_item(self._call.intent, capability))
+        call = self.call_for(capability)
         asked = admit(call).map(lambda admission: AuthorizedCall(admission, source).ask())
         annotation = recover(asked, lambda refused: refused)
         self._note(lambda: check_item(annotation.reason))
