@@ -6,6 +6,7 @@ from functools import cache
 from itertools import islice
 
 from core.guards.paths import Disk, as_bash
+from core.secrets.sources import is_secret_source
 from shell.storage import files
 
 # Names that the globs of one call may look at, so that a wide one cannot stall the guard.
@@ -48,6 +49,9 @@ class _Globber:
                 for name in (self._names_in(folder) if is_glob(part) else [part])
                 if fits(name, part)
             ]
+        if len(found) > _MOST_MATCHES:
+            # Those that matter are the ones to keep.
+            found.sort(key=is_secret_source, reverse=True)
         return [*filter(_exists, found[:_MOST_MATCHES])]
 
     def _names_in(self, folder: str) -> list[str]:

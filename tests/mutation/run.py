@@ -17,7 +17,8 @@ import tomllib
 from collections import Counter
 from contextlib import redirect_stdout
 from importlib import import_module
-from importlib.util import module_from_spec, spec_from_file_location
+from importlib.machinery import SourceFileLoader
+from importlib.util import spec_from_file_location
 from pathlib import Path
 
 import pytest
@@ -74,13 +75,25 @@ _PYTEST = shlex.split("-x --tb=no --assert=plain -q -p no:cacheprovider -s -k 'n
 _OURS = ("core", "shell", "tests", "property_tests")
 
 
+class _Mutated(SourceFileLoader):
+    """A finder too, because a package may import the module while the module imports it."""
+
+    def __init__(self, name, path, source):
+        super().__init__(name, str(ROOT / path))
+        self.source = source
+
+    def find_spec(self, name, *_):
+        return spec_from_file_location(name, self.path, loader=self) if name == self.name else None
+
+    def get_code(self, _name):
+        return compile(self.source, self.path, "exec")
+
+
 def _load(path, source):
     """Import `source` in place of the module at `path`."""
     name = path.removesuffix(".py").replace("/", ".")
-    package, _, leaf = name.rpartition(".")
-    module = sys.modules[name] = module_from_spec(spec_from_file_location(name, ROOT / path))
-    exec(compile(source, ROOT / path, "exec"), module.__dict__)
-    setattr(import_module(package), leaf, module)
+    sys.meta_path.insert(0, _Mutated(name, path, source))
+    import_module(name)
 
 
 def _trial(path, source, scratch):

@@ -491,6 +491,7 @@ guard.command
 - anvil-jev disable --help
 - anvil-jev explain 'anvil-jev disable'
 - anvil-jev rule list
+- grep -q hooks ~/.claude/settings.json
 + python -m anvil_jev_launcher disable
 + anvil-jev jev rule add quiet git.clean
 + anvil-jev --config x rule add quiet git.clean

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Literal
 
 from core.commands.description import FileAccess, SimpleCommand
-from core.commands.machine import Machine, components, fits, is_secret, names, overlap
+from core.commands.machine import Machine, components, fits, is_glob, is_secret, names, overlap
 from core.commands.marks import MARKS
 from core.commands.programs.options import words
 
@@ -50,6 +50,10 @@ class Places:
     @cached_property
     def _controls(self) -> list[tuple[bool, list[str]]]:
         return [(each.startswith("/"), components(each)) for each in self.machine.controls]
+
+    @cached_property
+    def _first_names(self) -> set[str]:
+        return {control[0] for is_absolute, control in self._controls if not is_absolute}
 
     def _real(self, path: str) -> list[str]:
         return components(names(path, self.machine)[-1])
@@ -105,11 +109,16 @@ class Places:
             else:
                 is_aimed = parts not in (self._home, self._project) and not is_search
                 above = 1 if is_aimed and (access.recursive or access.verb == "chmod") else 0
+            # Where a relative control could begin, so that a deep path is not tried at each level.
+            starts = [
+                at
+                for at, name in enumerate(parts)
+                if name in self._first_names or (is_glob(name) and name.strip("*?"))
+            ]
             for is_absolute, control in self._controls:
-                for start in (0,) if is_absolute else range(len(parts)):
+                for start in (0,) if is_absolute else starts:
                     rest = parts[start : start + len(control)]
-                    is_named = is_absolute or rest[0].strip("*?")
-                    if is_named and len(control) - len(rest) <= above and _meets(control, rest):
+                    if len(control) - len(rest) <= above and _meets(control, rest):
                         return True
         return False
 

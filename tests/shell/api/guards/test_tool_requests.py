@@ -133,6 +133,8 @@ def test_the_disk_answers_any_text_and_tells_folders_from_files(tmp_path):
     for text in ("", "/a\0b", "/\ud800", "/" + "a" * 9000, f"{tmp_path}/loop/x"):
         assert (disk.exists(text), disk.glob(f"{text}/x*y")) == (False, [])
         assert disk.names_of(text)
+    for number in range(600):
+        (tmp_path / f"{number}.pex").touch()
     assert action("tool_guard", command("cat *.pe?", tmp_path)) == "ask"
 
 
