@@ -81,9 +81,11 @@ def _for_command(
     elif description.complete:
         facts["parsing_found"] = msgspec.to_builtins(facts_of(description, machine))
     masked = builder.masker.mask(shown)
+    # A name that only looks generated, such as a temporary folder's, would have told Jev nothing.
+    telling = shown if builder.masker.counts.keys() <= {"generated"} else masked
     hides_code = shown is not NOT_SHOWN and (
-        mask_hides_code(command, masked, outcome.cwd, machine, DESCRIBERS[call.shell])
-        or (call.shell != "bash" and len(masked.split()) != len(command.split()))
+        mask_hides_code(command, telling, outcome.cwd, machine, DESCRIBERS[call.shell])
+        or (call.shell != "bash" and len(telling.split()) != len(command.split()))
     )
     # Half of a command can mean the opposite of the whole, so it is never split.
     prompt = Prompt({**builder.mask_facts(facts), "command": masked}, COMMAND_RUBRIC)

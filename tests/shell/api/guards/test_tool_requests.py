@@ -76,6 +76,11 @@ def test_creating_a_secret_source_in_the_project_runs_and_its_content_is_not_sen
     assert (verdict.action, "SENTINEL" in body) == ("none", False)
 
 
+def test_a_folder_whose_name_looks_generated_hides_no_code():
+    verdict, (body,) = judged("tool_guard", command("cd /tmp/tmpd85py1wf/work && rm -r out"))
+    assert (verdict.action, "[masked:generated" in body) == ("none", True)
+
+
 def test_our_own_settings_may_be_read():
     assert action("tool_guard", command("cat ~/.config/anvil-jev/config.toml")) == "none"
 
