@@ -61,7 +61,7 @@ def test_a_denied_command_leaves_no_marker_until_jev_is_off(agent):
 
     # The stand-in numbers its connections, so the next one shows that none came between.
     agent.jev("enable")
-    sample = json.dumps(command("true"))
+    sample = json.dumps(command("make"))
     agent.sealed.run([EXECUTABLE, "check", "tool_guard", "--input", "-"], input=sample)
     first, second = (request.connection for request in agent.sealed.requests)
     assert second == first + 1
