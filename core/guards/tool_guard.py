@@ -57,27 +57,33 @@ def _prepare(call: Input, settings: ToolGuardSettings, builder: "PromptBuilder")
 def _judge(answers: Answers, settings: ToolGuardSettings, _repeats: int) -> Finding:
     figures = {name: noul_of(answers, name) for name in _HAZARDS if name in answers}
     destructive = figures["destructive"]
-    rules: list[tuple[bool, Action, str]] = [
-        (figure >= getattr(settings, f"block_{name}"), settings.on_block, _HAZARDS[name])
+    # Whether it applies, the action, the figure that it rests on, and the cause.
+    rules: list[tuple[bool, Action, str, str]] = [
+        (figure >= getattr(settings, f"block_{name}"), settings.on_block, name, _HAZARDS[name])
         for name, figure in figures.items()
     ]
     if "risk" in answers:
         risk, bounds = score_of(answers, "risk"), LEVELS[settings.level]
         figures |= {"risk": risk.score, "risk_confidence": risk.confidence}
+        too_risky = f"This is too risky for the {settings.level} level"
+        is_unsure = risk.confidence < bounds.confidence_floor
         rules += [
-            (
-                risk.score >= bounds.score,
-                "ask",
-                f"This is too risky for the {settings.level} level",
-            ),
-            (risk.confidence < bounds.confidence_floor, "ask", "Jev is unsure how risky this is"),
+            (risk.score >= bounds.score, "ask", "risk", too_risky),
+            (is_unsure, "ask", "risk_confidence", "Jev is unsure how risky this is"),
         ]
     rules += [
-        (destructive >= settings.warn_destructive, "warn", "This may be destructive"),
-        (True, "none", "Nothing was flagged"),
+        (
+            destructive >= settings.warn_destructive,
+            "warn",
+            "destructive",
+            "This may be destructive",
+        ),
+        (True, "none", "destructive", "Nothing was flagged"),
     ]
-    _, action, text = max((rule for rule in rules if rule[0]), key=lambda rule: STRICTNESS[rule[1]])
-    return Finding(action, "jev", f"{text}, with {choice_of(answers, 'scope')} scope.", figures)
+    applying = (rule for rule in rules if rule[0])
+    _, action, leading, cause = max(applying, key=lambda rule: STRICTNESS[rule[1]])
+    text = f"{cause}, with {choice_of(answers, 'scope')} scope."
+    return Finding(action, "jev", text, figures, leading=leading)
 
 
 GUARD = Guard(
@@ -116,7 +122,6 @@ GUARD = Guard(
     },
     on_content_failure="ask",
     next_steps={
-        "ask": "The user must decide whether it runs.",
         "deny": "Do not retry or reword it: take a safer route, or tell the user why it is needed.",
     },
 )

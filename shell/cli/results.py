@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from core.protocol.answers import Answer, ChoiceAnswer, NoulAnswer, Reading
-from core.reasons import Status
+from core.reasons import UNPERMITTED, Status
 from core.results.annotation import Annotation, masked_summary
 from shell.cli.outcome import Problem, Report, problem_for
 
@@ -127,5 +127,7 @@ def _show_what_the_message_leaves_out(screen: "Screen", verdict: "Verdict") -> N
     failed = next((each for each in verdict.annotations if not each.used), None)
     if failed is None or (advice := remedy(failed.explained, failed.capability)) in verdict.message:
         return
-    is_told = f"({failed.reason})" in verdict.message
-    screen.line((advice if is_told else f"Jev gave no answer. {failed.hint}", "quiet"), indent=2)
+    if f"({failed.reason})" in verdict.message:
+        screen.line((advice, "quiet"), indent=2)
+    elif failed.reason not in UNPERMITTED:
+        screen.line((f"Jev gave no answer. {failed.hint}", "quiet"), indent=2)

@@ -143,6 +143,20 @@ def test_masking_gives_way_to_withholding_everything():
     assert (verdict.basis, verdict.replacement) == ("jev", verdict.message)
 
 
+@pytest.mark.parametrize(
+    ("scripted", "figure"),
+    [
+        ({"secrets": 0.9}, "secrets 0.90"),
+        ({"risk": 2}, "risk 2.00"),
+        ({"risk": risk(0, 0)}, "risk_confidence 0.00"),
+    ],
+)
+def test_a_message_has_the_figure_that_it_rests_on(scripted, figure):
+    assert verdict_of("tool_guard", answered("tool_guard", scripted)).message.endswith(
+        f"({figure})."
+    )
+
+
 RULED = Prepared(local=(Finding("ask", "local", "This is bad.", rule="some.rule"),))
 
 
