@@ -6,7 +6,7 @@ import re
 import pytest
 
 import shell
-from core.catalog import CATALOG
+from core.catalog import GUARDS
 from tests.support.guarding import PROJECT, action, judged, states, turn
 from tests.support.samples import sample
 
@@ -14,7 +14,7 @@ EDIT = {"tool": "edit", "path": f"{PROJECT}/a.py", "text": "Done.", "ok": True}
 BLOCKED = {"satisfied": 0.0, "blockers_remain": 1.0, "reports_blocker": 0.7}
 
 
-@pytest.mark.parametrize("name", [each for each in CATALOG if each not in ("judge", "tool_guard")])
+@pytest.mark.parametrize("name", [each for each in GUARDS if each != "tool_guard"])
 def test_every_noul_has_both_sides_and_every_pointer_is_a_key(name):
     body = json.loads(shell.preview(name, sample(name)).body)
     for question in body["questions"].values():
