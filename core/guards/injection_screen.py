@@ -115,7 +115,8 @@ def _prepare(
         return SECRET_TEXT
     withholder = Withholder(builder.paths)
     if (sendable := withholder.sendable(output)).is_withheld:
-        return _NOT_SENT
+        # Touching a secret must not be a way to bring a page in unscreened.
+        return SECRET_TEXT if sendable.uses_network else _NOT_SENT
 
     def prepare(_: None) -> Prepared:
         text = withholder.text_of(output, sendable)

@@ -11,6 +11,7 @@ from core.commands import COMMAND_BYTES, Description, Machine, SimpleCommand, ex
 from core.commands.machine import is_secret, located
 from core.commands.marks import TYPED, UNKNOWN, is_known
 from core.commands.programs.interpreters import is_shell
+from core.commands.programs.network import sends
 from core.commands.programs.options import words
 from core.guards.excerpts import without_secret_lines
 from core.guards.local_rules import DESCRIBERS
@@ -34,7 +35,11 @@ class Sendable(Struct, frozen=True):
     # None where there is no command, or it cannot be parsed.
     description: Description | None
     # Every simple command that the output can be from.
-    origins: tuple[SimpleCommand, ...] = ()
+    origins: tuple[SimpleCommand, ...]
+
+    @property
+    def uses_network(self) -> bool:
+        return any(each.remote or sends(each.program, each.arguments) for each in self.origins)
 
     def __repr__(self) -> str:
         return "Sendable(...)"
@@ -60,10 +65,9 @@ class Withholder:
     def sendable(self, output: ToolOutput) -> Sendable:
         own = self._read(output)
         readings = [own, *map(self._read, output.also_from)]
-        if any(each.touches_secrets for each in readings):
+        if is_withheld := any(each.touches_secrets for each in readings):
             self._copies.update(path for each in _commands([own]) for path in each.writes)
-            return Sendable(True, own.command, own.description)
-        return Sendable(False, own.command, own.description, tuple(_commands(readings)))
+        return Sendable(is_withheld, own.command, own.description, tuple(_commands(readings)))
 
     def text_of(self, output: ToolOutput, sendable: Sendable) -> str:
         """Only a search of files loses lines, or a page could hide some from the screen."""
