@@ -7,7 +7,6 @@ from core.catalog import GUARDS
 from core.guards import guard_named
 from core.history.judgment import Judgment, Kind, paragraphs_of
 from core.history.record import HistoryEntry, outcome_of, tone_of
-from core.history.selection import origin_of
 from core.panel.state import CURSOR, QUOTE, Facts, Line, Question, Quieten, Span, Tone
 from core.parsing.printable import printable
 from core.protocol.questions import Score
@@ -63,7 +62,8 @@ def lines_of(entry: HistoryEntry, now: float, width: int, is_selected: bool) -> 
         (f"{timing:>7}  ", "plain"),
         (record.reason if has_failed else "", "caution"),
     )
-    if subject := "  ".join(filter(None, (origin_of(record), *record.rules))):
+    # Not the tool, whose name an agent may choose: zot prints these lines in the conversation.
+    if subject := "  ".join(filter(None, (record.host, *record.rules))):
         yield ((_INDENT + subject, "plain"),)
     figures = record.decision.figures if record.decision else {}
     highest = _highest_scores(record.capability)
