@@ -61,7 +61,7 @@ class Plan(Struct, frozen=True):
             lambda refusal: Response(Failure(refusal)),
         )
         sent = unsent.sent(len(request.body)) if exchange.request_started else unsent
-        billed = replace(sent, usage=response.usage)
+        billed = replace(sent, usage=response.usage, usage_receipt=response.receipt)
         completed = response.answers.map(
             lambda answers: billed.completed(answers, self.read(answers) if self.read else None)
         )

@@ -1,6 +1,6 @@
 """Validated answers, and what a capability makes of them locally."""
 
-from typing import Annotated, TypeAlias, TypedDict
+from typing import Annotated, Final, Literal, TypeAlias, TypedDict
 
 from msgspec import Meta, Struct
 
@@ -38,6 +38,18 @@ class Usage(TypedDict, total=False):
 
     input_tokens: int
     output_tokens: int
+
+
+class UsageReceipt(Struct, frozen=True, forbid_unknown_fields=True):
+    """What the reply said that the call cost. The counts are null unless validated."""
+
+    state: Literal["not_received", "validated", "invalid"]
+    input_tokens: Annotated[int, Meta(ge=0)] | None
+    output_tokens: Annotated[int, Meta(ge=0)] | None
+
+
+NO_RECEIPT: Final = UsageReceipt("not_received", None, None)
+INVALID_RECEIPT: Final = UsageReceipt("invalid", None, None)
 
 
 class Ranking(Struct, frozen=True):

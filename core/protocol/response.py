@@ -11,7 +11,17 @@ from returns.result import Failure, Result, Success
 from core import limits
 from core.parsing import jsondata
 from core.parsing.jsondata import Json
-from core.protocol.answers import Answer, Answers, ChoiceAnswer, NoulAnswer, ScoreAnswer, Usage
+from core.protocol.answers import (
+    INVALID_RECEIPT,
+    NO_RECEIPT,
+    Answer,
+    Answers,
+    ChoiceAnswer,
+    NoulAnswer,
+    ScoreAnswer,
+    Usage,
+    UsageReceipt,
+)
 from core.protocol.exchange import Reply
 from core.protocol.questions import Choice, Noul, Question, Score
 from core.protocol.rejections import refusal_for
@@ -28,6 +38,7 @@ class Response(Struct, frozen=True):
 
     answers: Result[Answers, Refusal]
     usage: Usage = {}
+    receipt: UsageReceipt = NO_RECEIPT
 
 
 class _RefusedError(Exception):
@@ -41,21 +52,25 @@ def read_reply(reply: Reply, request: Request) -> Response:
     if reply.status != 200:
         return Response(Failure(refusal_for(reply, request.body)))
     usage: Usage = {}
+    receipt = NO_RECEIPT
     try:
         document = _document(reply.body)
+        # A JSON object has arrived, so from here a fault in its usage is an invalid receipt.
+        receipt = INVALID_RECEIPT
         counts = _object(document.get("usage"))
         usage = {
             "input_tokens": _count(_field(counts, "input_tokens")),
             "output_tokens": _count(_field(counts, "output_tokens")),
         }
+        receipt = UsageReceipt("validated", usage["input_tokens"], usage["output_tokens"])
         if not isinstance(document.get("model"), str):
             raise _RefusedError("malformed_response")
         if document["model"] != request.model:
             raise _RefusedError("model_mismatch")
     except _RefusedError as error:
-        return Response(Failure(Refusal(error.reason)), usage)
+        return Response(Failure(Refusal(error.reason)), usage, receipt)
     answers = _as_asked(document.get("answers"), request.originals)
-    return Response(read_answers(answers, request.rubric.questions), usage)
+    return Response(read_answers(answers, request.rubric.questions), usage, receipt)
 
 
 def _as_asked(answers: Json, originals: Mapping[str, str]) -> Json:

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import replace
 from returns.result import Result
 
 from core.gate.freshness import Snapshot
-from core.protocol.answers import Answers, Reading, Usage
+from core.protocol.answers import NO_RECEIPT, Answers, Reading, Usage, UsageReceipt
 from core.reasons import STATUS_OF, Reason, Refusal, Status, recover
 from core.settings import ModelPin
 from core.settings.source import OWN_FILE, SettingsSource
@@ -43,11 +43,15 @@ class WireAnnotation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     input_digest: Digest | None
     rubric_digest: Digest | None
     usage: Usage
+    # Absent only from what 0.1.0 saved.
+    usage_receipt: UsageReceipt | UnsetType = UNSET
     answers: Answers
 
     def to_dict(self) -> dict[str, Any]:
-        """The wire form: exactly these 14 keys, as plain JSON values."""
+        """The wire form: exactly these keys, as plain JSON values."""
         fields = {name: getattr(self, name) for name in WireAnnotation.__struct_fields__}
+        if self.usage_receipt is UNSET:
+            del fields["usage_receipt"]
         plain: dict[str, Any] = msgspec.to_builtins(fields)
         return plain
 
@@ -55,6 +59,7 @@ class WireAnnotation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 class Annotation(WireAnnotation, frozen=True, kw_only=True):
     """The wire form, and what only the process that made the call knows."""
 
+    usage_receipt: UsageReceipt = NO_RECEIPT
     detail: str = ""
     remedy: str = ""
     retry_after: float | None = None

@@ -48,6 +48,7 @@ def test_all_four_capabilities_complete(sealed, python):
     results = advise(sealed, python, inputs)
     for result, (question, expected) in zip(results, ANSWERS.values(), strict=True):
         assert result["status"] == "completed", result
+        assert result["usage_receipt"] == {"state": "validated", **result["usage"]}
         answer = result["answers"][question]
         assert answer[answer["type"]] == expected
     assert len(sealed.requests) == 4
@@ -57,3 +58,23 @@ def test_a_failure_reaches_the_client_with_our_reason(sealed, python):
     sealed.behave(status=429)
     (result,) = advise(sealed, python, {"incident_triage": sample("incident_triage")})
     assert (result["reason"], result["request_started"]) == ("rate_limited", True)
+
+
+@pytest.mark.parametrize(
+    ("share", "reason"),
+    [
+        (0.5, "invalid_number"),
+        # We allow for the provider's rounding, and in floats the client allows a little less.
+        (0.98, "invalid_bridge_response"),
+    ],
+    ids=["rejected by us", "rejected by the client"],
+)
+def test_a_rejected_answer_keeps_its_receipt(sealed, python, share, reason):
+    given = sample("skill_suggestion")
+    shares = {each["id"]: 0 for each in given["candidates"]} | {"none": share}
+    answer = {"type": "choice", "choice": "none", "confidence": 1, "probabilities": shares}
+    sealed.behave(answers={"selection": answer})
+    (result,) = advise(sealed, python, {"skill_suggestion": given})
+    assert (result["reason"], result["answers"]) == (reason, {})
+    billed = {"input_tokens": len(sealed.requests[0].body) // 4, "output_tokens": 20}
+    assert result["usage_receipt"] == {"state": "validated", **billed}

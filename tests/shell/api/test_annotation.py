@@ -11,7 +11,7 @@ from core.catalog import CATALOG
 from core.reasons import STATUS_OF, Refusal
 from core.results.annotation import WireAnnotation, blank
 from shell.cli.main import COMMANDS
-from shell.testing import ScriptedProvider
+from shell.testing import ScriptedProvider, enabling
 from tests.support.annotation_schema import schema
 from tests.support.asking import ask
 from tests.support.cli import ROOT
@@ -39,7 +39,7 @@ def test_real_annotations_fit_the_schema_and_read_back(capability):
     ):
         wire = json.loads(json.dumps(annotation.to_dict()))
         VALIDATOR.validate(wire)
-        assert len(wire) == 14
+        assert len(wire) == 15
         assert msgspec.convert(wire, WireAnnotation).to_dict() == wire
 
 
@@ -49,6 +49,50 @@ def test_real_annotations_fit_the_schema_and_read_back(capability):
 )
 def test_the_schema_refuses_what_we_never_write(change):
     assert not VALIDATOR.is_valid(ask("judge", sample("judge")).to_dict() | change)
+
+
+def reply(**fields):
+    return json.dumps({"model": "jev-1.13.0", "answers": {}, **fields}).encode()
+
+
+COUNTS = {"input_tokens": 7, "output_tokens": 0}
+
+
+@pytest.mark.parametrize(
+    ("script", "state"),
+    [
+        ({"failure": "dns_failed"}, "not_received"),
+        ({"failure": "timeout"}, "not_received"),
+        ({"status": 500, "body": reply(usage=COUNTS)}, "not_received"),
+        ({"body": b"{"}, "not_received"),
+        ({"body": b"[]"}, "not_received"),
+        ({"body": reply()}, "invalid"),
+        ({"body": reply(usage={"input_tokens": 7})}, "invalid"),
+        ({"body": reply(usage=COUNTS | {"output_tokens": True})}, "invalid"),
+        ({"body": reply(usage=COUNTS)}, "validated"),
+        ({"body": reply(usage=COUNTS, model="jev-9.0.0")}, "validated"),
+    ],
+)
+def test_a_failed_call_has_the_receipt_that_arrived(script, state):
+    wire = ask("judge", sample("judge"), ScriptedProvider(**script)).to_dict()
+    counts = COUNTS if state == "validated" else dict.fromkeys(COUNTS)
+    assert (wire["used"], wire["usage_receipt"]) == (False, {"state": state, **counts})
+    VALIDATOR.validate(wire)
+
+
+def test_an_answer_that_is_dropped_keeps_its_receipt():
+    config = enabling("judge")
+    late = ask("judge", sample("judge"), ScriptedProvider(during=config.clear), config=config)
+    assert late.reason == "policy_changed"
+    assert late.to_dict()["usage_receipt"] == {"state": "validated", **late.usage}
+
+
+def test_an_annotation_saved_without_a_receipt_verifies_and_is_given_none():
+    saved = ask("judge", sample("judge")).to_dict()
+    del saved["usage_receipt"]
+    VALIDATOR.validate(saved)
+    assert shell.verify(saved, sample("judge"), config=enabling("judge"))
+    assert msgspec.convert(saved, WireAnnotation).to_dict() == saved
 
 
 def test_the_rubric_digest_is_of_the_questions_as_sent():
