@@ -12,6 +12,7 @@ from returns.result import Failure, Result, Success
 
 from core import limits
 from core.capabilities import Capability
+from core.catalog import ANVIL_CAPABILITIES
 from core.gate.key import ApiKey
 from core.parsing.jsondata import Json, with_valid_unicode
 from core.parsing.shapes import conform
@@ -35,6 +36,13 @@ _OVER_ONE_REQUEST = Refusal(
     f"The input is over the request limit of {limits.size_name(limits.REQUEST_BYTES)}.",
 )
 _HOLDS_THE_KEY = Refusal("sensitive_source", "The input holds the TypeSafe API key.")
+_TAKES_NO_QUESTIONS = Refusal(
+    "invalid_input",
+    f"`questions` is taken only for {', '.join(ANVIL_CAPABILITIES)}.",
+    "Leave it out. `judge` has its questions in its input.",
+)
+# No command takes an embedder's questions.
+_PREVIEW_IN_PYTHON = "Correct the input or the questions, and check them with `shell.preview`."
 
 
 class Plan(Struct, frozen=True):
@@ -104,7 +112,22 @@ def capability_named(name: str) -> Capability[Any]:
 
 
 def plan_question(name: str, value: Json, model: str) -> Plan:
-    capability, written = capability_named(name), canonical(value)
+    return _plan(capability_named(name), value, model)
+
+
+def plan_own_questions(name: str, state: Json, questions: Json, model: str) -> Plan:
+    """An embedder's questions in place of ours. The input is the state alone, as in Anvil."""
+    from core.capabilities.judge import AS_ANVIL_ASKS
+
+    if name not in ANVIL_CAPABILITIES:
+        return Plan(Failure(_TAKES_NO_QUESTIONS))
+    plan = _plan(AS_ANVIL_ASKS, {"state": state, "questions": questions}, model)
+    requests = plan.requests.alt(lambda why: replace(why, remedy=_PREVIEW_IN_PYTHON))
+    return replace(plan, requests=requests, input_digest=digest_input(state).value_or(None))
+
+
+def _plan(capability: Capability[Any], value: Json, model: str) -> Plan:
+    written = canonical(value)
     input_digest = written.map(digest).value_or(None)
     planned: Result[Plan, Refusal] = Result.do(
         Plan(

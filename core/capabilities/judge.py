@@ -1,5 +1,6 @@
 """The caller's own questions about the caller's own state. Both are masked."""
 
+import json
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -13,7 +14,7 @@ from core.capabilities import Capability
 from core.parsing.shapes import Exact, conform
 from core.protocol.answers import Answers, Reading
 from core.protocol.questions import Choice, Label, Question, Wording, blank_places, rubric_of
-from core.protocol.request import Prompt, mask_labels
+from core.protocol.request import Prompt, canonical, mask_labels
 from core.reasons import Refusal, require
 from core.secrets import Masker, mask_json
 
@@ -102,8 +103,19 @@ def _mask_as(question: Question, masker: Masker) -> Result[Question, Refusal]:
     return masked.map(lambda each: msgspec.convert(each.value, type(question)))
 
 
+def _sorted_prompt(given: Input) -> Result[Prompt, Refusal]:
+    """With every key in order, options included, which is how Anvil writes a request."""
+    return Result.do(
+        replace(prompt, state=json.loads(state), rubric=replace(prompt.rubric, encoded=questions))
+        for prompt in _prompt(given)
+        for state in canonical(prompt.state)
+        for questions in canonical(json.loads(prompt.rubric.encoded))
+    )
+
+
 def _read(_given: Input, _answers: Answers) -> Reading:
     return Reading("Every question was answered.")
 
 
 CAPABILITY = Capability(Input, _prompt, _read)
+AS_ANVIL_ASKS = Capability(Input, _sorted_prompt, _read)

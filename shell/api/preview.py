@@ -10,6 +10,7 @@ from returns.result import Result
 from core.catalog import CATALOG
 from core.reasons import Refusal, recover
 from core.results import notices
+from shell.pipeline.admission import Questions
 from shell.pipeline.planning import plan_locally
 from shell.settings import config_file
 from shell.settings.config_file import Config
@@ -53,7 +54,9 @@ class Preview(Struct, frozen=True, kw_only=True):
         }
 
 
-def preview(capability: str, source: object, *, config: Config = None) -> Preview:
+def preview(
+    capability: str, source: object, *, questions: Questions = None, config: Config = None
+) -> Preview:
     """The request that `run` or `check` would send for `source`."""
     if not isinstance(capability, str) or capability not in CATALOG:
         return Preview(capability=None, refusal=Refusal("unsupported_capability"))
@@ -66,7 +69,9 @@ def preview(capability: str, source: object, *, config: Config = None) -> Previe
             input_digest=plan.input_digest,
             rubric_digest=requests[0].rubric.digest if requests else None,
         )
-        for plan in loaded.settings.map(partial(plan_locally, capability, source))
+        for plan in loaded.settings.map(
+            partial(plan_locally, capability, source, questions=questions)
+        )
         for requests in plan.requests
     )
     return recover(previewed, lambda refusal: Preview(capability=capability, refusal=refusal))

@@ -4,7 +4,7 @@ from core.gate.policy import intend
 from core.reasons import recover
 from core.results.annotation import Annotation
 from shell.effects import REAL, Effects
-from shell.pipeline.admission import Admission, Call, Generation, admit
+from shell.pipeline.admission import Admission, Call, Generation, Questions, admit
 from shell.pipeline.observing import Observer, observed
 from shell.settings.config_file import Config
 
@@ -13,6 +13,7 @@ def run(
     capability: str,
     source: object,
     *,
+    questions: Questions = None,
     config: Config = None,
     allow_export: bool = False,
     disabled: bool = False,
@@ -27,8 +28,9 @@ def run(
         capability: The name of what to ask, such as "evidence_triage".
         source: The input, a `Path` to it as JSON, or a function that returns it. It is not touched
             until the call is authorized, and is read again afterwards to see that it is unchanged.
-        config: A mapping shaped like Anvil's config, a function that returns one, or a `Path`.
-            By default, the user's settings file.
+        questions: Your own, by id, under one of Anvil's capabilities. `source` is then the state.
+        config: Anvil's `Config`, a mapping shaped like it, a function that returns either, or a
+            `Path`. By default, the user's settings file.
         allow_export: Consent to send this input. Only `True` is consent.
         disabled: Off for this call, whatever else is set.
         timeout_seconds: Can only shorten the configured deadline.
@@ -37,7 +39,9 @@ def run(
         observer: Is given the call's `Record`, which holds no text, unless the call was off.
     """
     intent = intend(capability, allow_export=allow_export, disabled=disabled)
-    call = Call(intent, config, timeout_seconds, generation, effects or REAL, observer)
+    call = Call(
+        intent, config, timeout_seconds, generation, effects or REAL, observer, questions=questions
+    )
     return run_call(call, source)
 
 

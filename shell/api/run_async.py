@@ -16,7 +16,7 @@ from core.results.annotation import Annotation
 from shell.api.run import ask
 from shell.deadline import Cancellation
 from shell.effects import REAL, Effects
-from shell.pipeline.admission import Admission, Call, Generation, admit
+from shell.pipeline.admission import Admission, Call, Generation, Questions, admit
 from shell.pipeline.observing import Observer, observed
 from shell.settings.config_file import Config
 from shell.threads import CALLS_AT_ONCE, Job, Workers
@@ -33,6 +33,7 @@ async def run_async(
     capability: str,
     source: object,
     *,
+    questions: Questions = None,
     config: Config = None,
     allow_export: bool = False,
     disabled: bool = False,
@@ -44,7 +45,14 @@ async def run_async(
     """As `run`. Once cancelled it sends nothing more, and its observer learns what had left."""
     intent = intend(capability, allow_export=allow_export, disabled=disabled)
     call = Call(
-        intent, config, timeout_seconds, generation, effects or REAL, observer, Cancellation()
+        intent,
+        config,
+        timeout_seconds,
+        generation,
+        effects or REAL,
+        observer,
+        Cancellation(),
+        questions=questions,
     )
     # Admitted on the loop, so that no other task can move the generation before it is noted.
     match admit(call):

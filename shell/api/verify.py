@@ -8,7 +8,7 @@ from core.results.annotation import Annotation, WireAnnotation
 from core.results.verification import Verification, compare, parse_saved
 from core.settings import Settings
 from shell.pipeline import sources
-from shell.pipeline.admission import Generation, check_generation
+from shell.pipeline.admission import Generation, Questions, check_generation
 from shell.pipeline.planning import plan_locally
 from shell.settings import config_file
 from shell.settings.config_file import Config
@@ -19,6 +19,7 @@ def verify(
     annotation: object,
     source: object,
     *,
+    questions: Questions = None,
     config: Config = None,
     generation: Generation | None = None,
 ) -> Verification:
@@ -26,7 +27,8 @@ def verify(
 
     `annotation` is an `Annotation`, its `to_dict()`, or a `Path` to either that or the output of
     `--json`. An `Annotation` also knows whether the settings were changed and changed back, and
-    which generation it belongs to, so pass the `config` and `generation` that made it.
+    which generation it belongs to, so pass the `config` and `generation` that made it, and any
+    `questions` of your own.
     """
     loaded = config_file.load(config)
 
@@ -35,7 +37,7 @@ def verify(
         intent = policy.intend(held.capability, allow_export=False)
         if intent.capability is None:
             return Success(Verification({"completed": False}))
-        plan = plan_locally(intent.capability, source, settings)
+        plan = plan_locally(intent.capability, source, settings, questions=questions)
         if plan.input_digest is None:
             return Failure(plan.requests.failure())
         checks = compare(held, plan.input_digest, plan.requests.value_or(()), settings.jev.model)

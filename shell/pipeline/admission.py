@@ -3,7 +3,7 @@
 A refused call ends here, having touched no source, key, resolver or transport.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from msgspec import Struct
@@ -25,6 +25,8 @@ from shell.settings.config_file import Config, Loaded
 from shell.settings.overrides import active_override
 
 Generation = Callable[[], object]
+# An embedder's own, by id. Only the library's functions take them: no command, host or guard does.
+Questions = Mapping[str, object] | None
 Check = Callable[[], Result[None, Refusal]]
 
 
@@ -40,6 +42,7 @@ class Call(Struct, frozen=True):
     cancellation: Cancellation | None = None
     # For an item of a batch: whether the batch as a whole still stands.
     check_batch: Check = lambda: PASSED
+    questions: Questions = None
 
     def __repr__(self) -> str:
         return f"Call({self.intent!r})"

@@ -53,7 +53,9 @@ class AuthorizedCall:
         grant = self.admission.grant
         assert grant.capability is not None, "a batch is admitted again for each item"
         value = self.content.bind(partial(sources.as_json, limit=self._limit))
-        return planning.plan(grant.capability, value, grant.settings, situation)
+        return planning.plan(
+            grant.capability, value, grant.settings, situation, self.admission.call.questions
+        )
 
     def send(self, plan: Plan, cache: AnswerCache | None = None) -> list[Annotation]:
         """One annotation for each request, or a single one when the plan was refused."""

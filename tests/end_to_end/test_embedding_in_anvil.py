@@ -4,14 +4,14 @@ import json
 
 import pytest
 
+from core.catalog import ANVIL_CAPABILITIES
 from tests.support.cli import ROOT
-from tests.support.environments import UnavailableError, build
-from tests.support.samples import QUESTION_SAMPLES, sample
+from tests.support.environments import anvil_beside_us
+from tests.support.samples import sample
 
 pytestmark = pytest.mark.end_to_end
 
 NAME = "evidence_triage"
-ANVILS = [name for name in QUESTION_SAMPLES if name != "judge"]
 # A host: it has Anvil loaded, and hands us the project's config.
 HOST = """
 import json, pathlib, subprocess, sys
@@ -36,12 +36,7 @@ print(json.dumps([
 
 @pytest.fixture(scope="module")
 def programs(sealed_namespace, tmp_path_factory):
-    try:
-        return build(tmp_path_factory.mktemp("anvil") / "venv", "anvil-state==0.6.16", ROOT) / "bin"
-    except UnavailableError as error:
-        if "No solution found" in str(error) and "registry" not in str(error):
-            raise
-        pytest.skip(f"cannot install Anvil: {error}")
+    return anvil_beside_us(tmp_path_factory.getbasetemp())
 
 
 class Project:
@@ -111,6 +106,23 @@ def test_anvil_switching_off_and_on_during_a_call_drops_the_answer(project):
     )
 
 
+def test_anvils_config_object_brings_its_global_settings(project, sealed):
+    host = """
+import json, pathlib, sys
+import anvil.config, shell
+
+everywhere = anvil.config.global_config_path()
+everywhere.parent.mkdir(parents=True, exist_ok=True)
+everywhere.write_text("{llm_allow_api: true, jev: {enabled: true, capabilities: [voice_intent]}}")
+config = anvil.config.load_merged_config(pathlib.Path(sys.argv[1]))
+for name in ("voice_intent", "incident_triage"):
+    print(shell.run(name, {"text": "Hello."}, config=config, allow_export=True).reason)
+"""
+    project.config.write_text("{project_name: p, project_id: p}")
+    reasons = project.output_of(project.programs / "python", "-c", host, project.config)
+    assert reasons.split() == ["validated", "capability_disabled"]
+
+
 def reworded(value):
     """With its keys reversed, and text that JSON writers spell in different ways."""
     if isinstance(value, list):
@@ -121,8 +133,8 @@ def reworded(value):
 
 
 def test_input_digests_equal_anvils_on_all_eight_capabilities(project):
-    calls = [(name, form(sample(name))) for name in ANVILS for form in (dict, reworded)]
-    settings = {"llm_allow_api": True, "jev": {"enabled": True, "capabilities": ANVILS}}
+    calls = [(name, form(sample(name))) for name in ANVIL_CAPABILITIES for form in (dict, reworded)]
+    settings = {"llm_allow_api": True, "jev": {"enabled": True, "capabilities": ANVIL_CAPABILITIES}}
     project.config.write_text(json.dumps({"project_name": "p", "project_id": "p", **settings}))
     selection = project.folder / "audit.json"
     items = [

@@ -9,13 +9,15 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 from uv import find_uv_bin
 
-CACHE = Path(__file__).parents[2] / ".cache"
+_ROOT = Path(__file__).parents[2]
+CACHE = _ROOT / ".cache"
 
 
 class UnavailableError(RuntimeError):
@@ -61,3 +63,14 @@ def environment_or_skip(*requirements):
         return environment(*requirements)
     except UnavailableError as error:
         pytest.skip(f"cannot install {', '.join(requirements)}: {error}")
+
+
+@cache
+def anvil_beside_us(folder):
+    """The programs of a new environment in `folder` that holds Anvil and this checkout."""
+    try:
+        return build(folder / "anvil", "anvil-state==0.6.16", _ROOT) / "bin"
+    except UnavailableError as error:
+        if "No solution found" in str(error) and "registry" not in str(error):
+            raise
+        pytest.skip(f"cannot install Anvil: {error}")
