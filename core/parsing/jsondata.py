@@ -55,11 +55,22 @@ def parse(text: str) -> Result[Json, Refusal]:
     except _RefusedError as error:
         return Failure(error.refusal)
     except json.JSONDecodeError as error:
-        cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        detail = f"The input is not JSON: {cause} at line {error.lineno}, column {error.colno}."
+        detail = _why_not_json(error)
     except ValueError:
         detail = "The input holds a number with too many digits."
     return Failure(Refusal("invalid_input", detail))
+
+
+def _why_not_json(error: json.JSONDecodeError) -> str:
+    if not error.doc.strip():
+        return "The input is empty."
+    if re.search(r"^[ \t]*(?:```|~~~)", error.doc, re.MULTILINE):
+        return "The input is not JSON: it is in a Markdown code fence. Keep only what is inside."
+    place = f"at line {error.lineno}, column {error.colno}"
+    if error.doc.startswith(("//", "/*", "#"), error.pos):
+        return f"The input is not JSON: it has a comment {place}. JSON allows none."
+    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+    return f"The input is not JSON: {cause} {place}."
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ _STEP = re.compile(r"\.(\w+)|\[(\d{1,7}|\.\.\.)\]")
 _MISSING = re.compile(r"Object missing required field `(\w+)`")
 # Only a name made of words is repeated. Anything else could be a secret in the wrong place.
 _WORDS = r"[A-Za-z][a-z]{0,15}(?:[_.-][A-Za-z][a-z]{0,15}|[A-Z][a-z]{1,15}){0,3}\d?"
-_UNKNOWN = re.compile(rf"Object contains unknown field `({_WORDS})`")
+_UNKNOWN = re.compile(rf"Object contains unknown field `({_WORDS})`(?: - at `[^`]*`)?\Z")
 _PLAIN_TYPES: dict[type[inspect.Type], str] = {
     inspect.BoolType: "true or false",
     inspect.IntType: "a whole number",
@@ -23,9 +23,7 @@ _PLAIN_TYPES: dict[type[inspect.Type], str] = {
 }
 
 
-def explain(
-    error: msgspec.ValidationError, shape: type, name: str, *, broken_rule: str, quote_unknown: bool
-) -> str:
+def explain(error: msgspec.ValidationError, shape: type, name: str, *, broken_rule: str) -> str:
     message = str(error)
     location = _LOCATION.search(message)
     path, expected = _follow(inspect.type_info(shape), location[1] if location else "")
@@ -36,7 +34,7 @@ def explain(
     if missing := _MISSING.match(message):
         return f"{subject} lacks the field `{missing[1]}`."
     if message.startswith("Object contains unknown field"):
-        unknown = _UNKNOWN.match(message) if quote_unknown else None
+        unknown = _UNKNOWN.match(message)
         which = f" `{unknown[1]}`" if unknown else ""
         return f"{subject} has an unknown key{which}. It must be {_describe(expected)}."
     return f"{subject} must be {_describe(expected)}."

@@ -40,10 +40,8 @@ def conform(
     except msgspec.ValidationError as error:
         from core.parsing.shape_errors import explain
 
-        # A setting's name is ours to repeat. A key of the input is text that must not be logged.
-        quote_unknown = reason == "invalid_configuration"
         rule = str(error.__cause__) if isinstance(error.__cause__, RuleError) else ""
-        detail = explain(error, shape, name, broken_rule=rule, quote_unknown=quote_unknown)
+        detail = explain(error, shape, name, broken_rule=rule)
     except UnicodeError:
         detail = "A text holds a lone surrogate, which is not Unicode."
     return Failure(Refusal(reason, detail))
