@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 from returns.result import Success
 
 from core.prd.assessment import select
-from core.prd.criteria import extract
+from core.prd.extraction import extract
 
 PIECES = [
     *(
@@ -22,7 +22,7 @@ documents = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 
 @given(documents)
 def test_any_document_gives_one_line_criteria_in_order(document):
-    criteria = extract(f"Acceptance criteria:\n{document}").unwrap()
+    criteria = [each for each, _ in extract(f"Acceptance criteria:\n{document}").unwrap().criteria]
     lines = [criterion.line for criterion in criteria]
     assert lines == sorted(lines)
     assert all(each.text == " ".join(each.text.split()) != "" for each in criteria)
@@ -31,7 +31,8 @@ def test_any_document_gives_one_line_criteria_in_order(document):
 @given(documents.filter(lambda text: "```" not in text and "<!--" not in text))
 def test_the_sections_around_the_criteria_are_never_selected(document):
     aside = "# Budget\n\n- private\n\nprivate\n\n"
-    assert "private" not in str([c.text for c in extract(f"{aside}{document}\n\n{aside}").unwrap()])
+    found = extract(f"{aside}{document}\n\n{aside}").unwrap().criteria
+    assert "private" not in str([criterion.text for criterion, _ in found])
 
 
 @given(st.lists(st.tuples(st.sampled_from('a語"'), st.integers(1, 4000)), min_size=1, max_size=24))

@@ -1,4 +1,4 @@
-"""A document as a flat run of blocks, each with its line. Code and comments are in none of them.
+"""A document as a flat run of blocks, each with its line. The only code kept is Gherkin.
 
 Text stays as it was typed, since `2*3*4` or `__init__` would not survive being rendered.
 """
@@ -13,7 +13,7 @@ from msgspec import Struct
 from returns.result import Failure, Result, Success
 
 from core import limits
-from core.prd import wording
+from core.prd import gherkin, steps, wording
 from core.reasons import Refusal
 from core.secrets import mask_text
 
@@ -23,6 +23,7 @@ Kind = Literal[
     "prose",
     "row",
     "cell",  # One that its table heads "Acceptance criteria".
+    "scenario",  # One from a code fence, or a row of steps.
 ]
 
 # Indented text is not taken for code: that is how a pasted list arrives.
@@ -34,7 +35,8 @@ _PARSER: Final = (
 _CODE_OR_COMMENT: Final = re.compile(r"`[^`\n]*`|<!--.*?(?:(?P<closed>-->)|\Z)", re.DOTALL)
 _TAGS_ONLY: Final = re.compile(r"(?:</?(?:a|br|details|div|hr|img|p|span)\b[^<>]*>\s*)+")
 _BREAK: Final = re.compile(r"<br ?/?>", re.IGNORECASE)
-_SPACES: Final = str.maketrans({"\xa0": " ", "\u3000": " ", "\u200b": None, "\ufeff": None})
+_ODD_SPACE: Final = re.compile(r"[\xa0\u3000]")
+_INVISIBLE: Final = re.compile(r"[\u200b\ufeff]")
 
 
 class Block(Struct, frozen=True):
@@ -45,10 +47,16 @@ class Block(Struct, frozen=True):
     depth: int = 0
     # An item's number in an ordered list.
     number: int | None = None
+    # Whether it is a row of a table of criteria, whose column of ids is not in its text.
+    has_id_cell: bool = False
+
+    @property
+    def has_id(self) -> bool:
+        return self.has_id_cell or bool(wording.AC_ID.match(self.text))
 
 
 def blocks_of(markdown: str) -> Result[list[Block], Refusal]:
-    text = re.sub(r"\r\n?", "\n", markdown).translate(_SPACES)
+    text = _INVISIBLE.sub("", _ODD_SPACE.sub(" ", re.sub(r"\r\n?", "\n", markdown)))
     text = wording.FOREIGN_BULLET.sub(r"\1- ", _without_comments(text))
     tokens = _PARSER.parse(text)
     # The parser would skip the rest of the document without a word.
@@ -79,6 +87,12 @@ def _walk(parent: SyntaxTreeNode, lines: Sequence[str], *, in_item: bool) -> Ite
             yield Block("heading", _line(node), node.children[0].content, int(node.tag[1]))
         elif node.type == "paragraph":
             yield from _paragraph(node, lines, in_item=in_item)
+        elif node.type == "fence":
+            depth = _margin(lines[_line(node) - 1]) if in_item else 0
+            for each in gherkin.scenarios_in(
+                node.info.strip().lower(), node.content, _line(node) + 1
+            ):
+                yield Block("scenario", each[0][0], joined(text for _, text in each), depth)
         elif node.type == "table":
             yield from _table(node, _margin(lines[_line(node) - 1]) if in_item else 0)
         else:
@@ -130,7 +144,9 @@ def _breaks(run: Sequence[str], row: str, *, unindented: bool) -> bool:
         return False
     if wording.after_label(row) is not None or wording.FIELD.match(row):
         return True
-    opens = wording.leads_in(row) or wording.NUMBERED.match(row) or wording.STEP.match(row)
+    if wording.AC_ID.match(row):
+        return True
+    opens = wording.leads_in(row) or wording.NUMBERED.match(row) or steps.step_of(row)
     return unindented and not row[:1].islower() and bool(opens)
 
 
@@ -145,6 +161,9 @@ def _table(table: SyntaxTreeNode, depth: int) -> Iterator[Block]:
         for index, title in enumerate(map(wording.bare, titles))
         if not (title and wording.BOOKKEEPING_COLUMN.fullmatch(title)) and titles[index] != "#"
     ]
+    # A table that maps ids to tests does not.
+    states_criteria = any(map(wording.STATEMENT_COLUMN.search, titles[1:2]))
+    of_steps = {"when", "then"} <= set(map(steps.step_of, titles))
     for row in rows:
         cells = _cells(row)
         chosen = cells[1:2] if wording.names_criteria(cells[0]) else [cells[at] for at in named]
@@ -157,7 +176,12 @@ def _table(table: SyntaxTreeNode, depth: int) -> Iterator[Block]:
                 for index, title in telling
                 if cells[index]
             )
-            yield Block("row", _line(row), _BREAK.sub(" ", "; ".join(parts)), depth)
+            # A row of steps is a criterion under any heading.
+            has_id = states_criteria and bool(wording.AC_ID.match(cells[0]))
+            kind: Kind = "scenario" if of_steps else "row"
+            yield Block(
+                kind, _line(row), _BREAK.sub(" ", "; ".join(parts)), depth, has_id_cell=has_id
+            )
 
 
 def _cells(row: SyntaxTreeNode) -> list[str]:

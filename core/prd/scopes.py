@@ -1,14 +1,40 @@
-"""Which blocks a heading or a label says are criteria. Nothing outside them is ever selected."""
+"""Which blocks hold criteria, by a title or by their form. No other block is ever selected."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from core.prd import wording
+from core.prd import forms, steps, wording
 from core.prd.blocks import Block
+from core.prd.outline import Outline
+
+_WHOLE = ("row", "cell", "scenario")
 
 
-def scopes_of(blocks: Sequence[Block]) -> Iterator[list[Block]]:
+class Scope(Struct, frozen=True):
+    line: int
+    # The heading or label, or None where the form alone tells.
+    title: str | None
+    blocks: Sequence[Block]
+
+
+def scopes_of(blocks: Sequence[Block], outline: Outline, named: Collection[str]) -> list[Scope]:
+    titled = list(_titled(blocks, named))
+    taken = lines_of(titled)
+    # A stop in place of each block that is taken, so that no run reaches across one.
+    stop = Block("heading", 0, "")
+    rest = [stop if block.line in taken else block for block in blocks]
+    untitled = (Scope(run[0].line, None, run) for run in forms.runs_of(rest, outline))
+    return [*titled, *untitled]
+
+
+def lines_of(scopes: Sequence[Scope]) -> set[int]:
+    inside = {block.line for scope in scopes for block in scope.blocks}
+    return inside | {scope.line for scope in scopes}
+
+
+def _titled(blocks: Sequence[Block], named: Collection[str]) -> Iterator[Scope]:
     """The blocks under each criteria heading or label, and each cell that a table names so."""
     at = 0
     while at < len(blocks):
@@ -18,26 +44,30 @@ def scopes_of(blocks: Sequence[Block]) -> Iterator[list[Block]]:
             start = at - 1
             while at < len(blocks) and (blocks[at].kind, blocks[at].line) == ("cell", block.line):
                 at += 1
-            yield list(blocks[start:at])
+            yield Scope(block.line, None, blocks[start:at])
         elif block.kind == "heading":
-            if wording.names_criteria(block.text, in_heading=True):
+            if wording.names_criteria(block.text, named, in_heading=True):
                 end = _end_of_section(blocks, at, block.depth)
-                yield list(_without_asides(blocks[at:end]))
+                yield Scope(block.line, block.text, list(_without_asides(blocks[at:end], named)))
                 at = end
-        elif block.kind != "row" and (rest := wording.after_label(block.text)) is not None:
+        elif block.kind not in _WHOLE and (label := wording.split_label(block.text, named)):
+            title, rest = label
             inline = _on_the_label_line(block, rest)
-            end = at if wording.RUN_IN_FIELD.search(rest) else _end_of_label(blocks, at, rest)
-            yield [*inline, *_without_asides(blocks[at:end])]
+            end = (
+                at if wording.RUN_IN_FIELD.search(rest) else _end_of_label(blocks, at, rest, named)
+            )
+            yield Scope(block.line, title, [*inline, *_without_asides(blocks[at:end], named)])
             at = end
 
 
 def is_marked(block: Block) -> bool:
     """Whether its form alone says that it is a criterion, unlike a paragraph of commentary."""
-    if block.kind in ("item", "row", "cell") or wording.NUMBERED.match(block.text):
+    if block.kind in ("item", *_WHOLE) or wording.NUMBERED.match(block.text):
         return True
+    if block.kind != "prose" or not (step := steps.step_of(block.text)):
+        return bool(wording.AC_ID.match(block.text))
     # "When all of these hold:" only leads in.
-    is_step = wording.STEP.match(block.text) and not block.text.endswith(":")
-    return block.kind == "prose" and bool(is_step)
+    return step != "when" or not block.text.endswith(":") or block.text.startswith("**")
 
 
 def _end_of_section(blocks: Sequence[Block], at: int, level: int) -> int:
@@ -46,7 +76,7 @@ def _end_of_section(blocks: Sequence[Block], at: int, level: int) -> int:
     return at
 
 
-def _end_of_label(blocks: Sequence[Block], start: int, rest: str) -> int:
+def _end_of_label(blocks: Sequence[Block], start: int, rest: str, named: Collection[str]) -> int:
     """A label has no closing mark, so it covers only what plainly continues it."""
     label = blocks[start - 1]
     if label.kind == "item":
@@ -57,7 +87,7 @@ def _end_of_label(blocks: Sequence[Block], start: int, rest: str) -> int:
         if block.kind == "heading" or block.depth < label.depth:
             return at
         if block.kind == "prose" and block.depth == label.depth:
-            if wording.FIELD.match(block.text) or wording.after_label(block.text) is not None:
+            if wording.FIELD.match(block.text) or wording.split_label(block.text, named):
                 return at
             opening = at == start and not rest
             # Where the first list has a title of its own, so may the next.
@@ -110,16 +140,17 @@ def _on_the_label_line(label: Block, rest: str) -> list[Block]:
     return [Block("row", label.line, rest)] if rest and not wording.leads_in(rest) else []
 
 
-def _without_asides(blocks: Sequence[Block]) -> Iterator[Block]:
+def _without_asides(blocks: Sequence[Block], named: Collection[str]) -> Iterator[Block]:
     """Leaves out notes, a task's other fields and repeated labels, with what belongs to them."""
     aside: Block | None = None
     for block in blocks:
-        rest = None if block.kind in ("row", "cell") else wording.after_label(block.text)
+        rest = None if block.kind in _WHOLE else wording.after_label(block.text, named)
         if aside and rest is None and _belongs_to(aside, block):
             continue
         aside = None
         if block.kind == "heading":
-            aside = block if wording.ASIDE.fullmatch(wording.bare(block.text)) else None
+            is_aside = rest is None and wording.ASIDE.fullmatch(wording.bare(block.text))
+            aside = block if is_aside else None
             yield replace(block, text="") if aside else block
         elif rest is not None and (block.kind == "prose" or not rest):
             yield from _on_the_label_line(block, rest)

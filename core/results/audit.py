@@ -62,6 +62,10 @@ class Audit(Struct, frozen=True):
     def request_count(self) -> int:
         return sum(item.annotation.request_started for item in self.items)
 
+    @property
+    def answered_count(self) -> int:
+        return sum(item.annotation.used for item in self.items)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "schema": "anvil.jev.audit.v1",
@@ -74,4 +78,5 @@ class Audit(Struct, frozen=True):
             "complete": self.complete,
             "input_count": len(self.items),
             "request_count": self.request_count,
+            "answered_count": self.answered_count,
         }

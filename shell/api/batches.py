@@ -1,5 +1,6 @@
 """`audit` and `assess`: many inputs at once. While off, no file is read or parser loaded."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -58,6 +59,7 @@ def _audit(
 def assess(
     source: object,
     *,
+    sections: str | Sequence[str] = (),
     config: Config = None,
     allow_export: bool = False,
     disabled: bool = False,
@@ -69,16 +71,18 @@ def assess(
 ) -> "Assessment | Annotation":
     """Review the acceptance criteria of Markdown text, or of a `Path`. The arguments are `audit`'s.
 
+    `sections` names further headings or labels to read criteria under, in any language.
     When a gate is closed or there are no criteria, the result is one annotation.
     """
     intent = intend("prd_review", allow_export=allow_export, disabled=disabled)
     call = Call(intent, config, timeout_seconds, generation, effects or REAL, observer)
-    done = admit(call).bind(lambda admission: _assess(admission, source, progress))
+    named = (sections,) if isinstance(sections, str) else tuple(sections)
+    done = admit(call).bind(lambda admission: _assess(admission, source, named, progress))
     return recover(done, partial(observed, observer))
 
 
 def _assess(
-    admission: Admission, source: object, progress: "Progress | None"
+    admission: Admission, source: object, named: Sequence[str], progress: "Progress | None"
 ) -> "Result[Assessment | Annotation, Annotation]":
     from core.prd.assessment import assessment_of, select
     from shell.pipeline.batch import audit_items
@@ -88,5 +92,5 @@ def _assess(
     return Result.do(
         assessment_of(selection, audit_items(call, selection.requests, progress))
         for content in call.content
-        for selection in select(content, admission.grant.settings.jev.model)
+        for selection in select(content, admission.grant.settings.jev.model, named)
     ).alt(call.admission.refuse)

@@ -1,12 +1,14 @@
 """The options that several commands share, and what they stand for."""
 
 import os
+import re
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from core.catalog import CATALOG
 from shell.pipeline.observing import HISTORY
-from shell.pipeline.sources import StandardInput
+from shell.pipeline.sources import Stream
+from shell.storage.input_streams import STANDARD_INPUT
 
 CAPABILITY_HELP = "one of " + ", ".join(CATALOG)
 
@@ -23,7 +25,11 @@ class _Named(os.PathLike[str]):
 
 def source_named(word: str) -> object:
     """The source that a word on the command line names. Nothing is read yet."""
-    return StandardInput() if word == "-" else _Named(word)
+    if word in ("-", "/dev/stdin"):
+        return Stream(STANDARD_INPUT)
+    # What a shell puts in place of `<(command)`.
+    descriptor = re.fullmatch(r"/(?:dev|proc/self)/fd/([0-9]{1,7})", word)
+    return Stream(int(descriptor[1])) if descriptor else _Named(word)
 
 
 def add_input(

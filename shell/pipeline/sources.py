@@ -1,7 +1,6 @@
-"""The input that a caller selected: a value, a path, a function, or standard input."""
+"""The input that a caller selected: a value, a path, a function, or a stream."""
 
 import os
-import sys
 from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
@@ -14,6 +13,7 @@ from core.parsing.jsondata import Json
 from core.reasons import Refusal
 from core.settings import Settings
 from shell.storage.input_files import read_source
+from shell.storage.input_streams import read_stream, redirected_file
 
 Content: TypeAlias = "bytes | Json"
 """A file's bytes, or a copy of a caller's value. Equal contents are the same input."""
@@ -28,24 +28,28 @@ class Deferred:
         self._make = make
         self._made: Result[Content, Refusal] | None = None
 
-    def content(self, limit: int) -> Result[Content, Refusal]:
+    def content(self, read_file: FileReader, limit: int) -> Result[Content, Refusal]:
         if self._made is None:
-            self._made = self.read(limit)
+            self._made = self._read(read_file, limit)
         return self._made
 
-    def read(self, limit: int) -> Result[Content, Refusal]:
+    def _read(self, _read_file: FileReader, limit: int) -> Result[Content, Refusal]:
         return self._make().bind(partial(jsondata.snapshot, limit=limit))
 
 
-class StandardInput(Deferred):
-    def __init__(self) -> None:
+class Stream(Deferred):
+    """A descriptor that the command was started with. The library makes none, so never waits."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
         self._made = None
 
-    def read(self, limit: int) -> Result[bytes, Refusal]:
-        if sys.stdin is None:
-            return Failure(Refusal("invalid_input", "Standard input is closed."))
-        data = sys.stdin.buffer.read(limit + 1)
-        return Success(data) if len(data) <= limit else Failure(jsondata.too_large(limit))
+    def _read(self, read_file: FileReader, limit: int) -> Result[Content, Refusal]:
+        # `< .env` is refused as `.env` is. That its name cannot be opened again is no obstacle.
+        match (path := redirected_file(self._descriptor)) and read_file(path):
+            case Failure(Refusal(reason="sensitive_source") as refusal):
+                return Failure(refusal)
+        return read_stream(self._descriptor, limit)
 
 
 def fetch(
@@ -58,7 +62,7 @@ def fetch(
         if isinstance(source, os.PathLike):
             return read_file(os.fsdecode(source))
         if isinstance(source, Deferred):
-            return source.content(limit)
+            return source.content(read_file, limit)
         return jsondata.snapshot(source() if callable(source) else source, limit)
     except Exception:
         # A caller's own function or mapping may raise anything, with any text in it.
@@ -71,9 +75,14 @@ def as_json(content: Content, limit: int = limits.INPUT_BYTES) -> Result[Json, R
     return Success(content)
 
 
+def fetch_locally(
+    source: object, settings: Settings, limit: int = limits.INPUT_BYTES
+) -> Result[Content, Refusal]:
+    """For whatever looks at an input and sends nothing, such as `preview` and a local rule."""
+    return fetch(source, partial(read_source, settings=settings, limit=limit), limit)
+
+
 def read_locally(
     source: object, settings: Settings, limit: int = limits.INPUT_BYTES
 ) -> Result[Json, Refusal]:
-    """For whatever looks at an input and sends nothing, such as `preview` and a local rule."""
-    content = fetch(source, partial(read_source, settings=settings, limit=limit), limit)
-    return content.bind(partial(as_json, limit=limit))
+    return fetch_locally(source, settings, limit).bind(partial(as_json, limit=limit))

@@ -20,10 +20,11 @@ from core.settings import parse_anvil_settings
 from core.settings.source import ENVELOPE
 from shell.cli import options, results
 from shell.cli.outcome import EXIT_FLAGGED, Outcome, Problem, Report, invalid_input, problem_for
-from shell.pipeline.sources import StandardInput
 from shell.settings.config_file import Loaded
+from shell.storage.input_streams import STANDARD_INPUT, read_stream
 
 if TYPE_CHECKING:
+    from core.results.saved_batches import BatchVerification, VerifiedItem
     from shell.cli.screen import Screen
 
 
@@ -53,7 +54,7 @@ def configure_bridge(parser: ArgumentParser) -> None:
 
 def run_bridge(arguments: Namespace) -> Outcome:
     """`evaluate` for other programs. It reads no settings file and writes nothing."""
-    given = StandardInput().read(limits.ENVELOPE_BYTES).bind(jsondata.parse_file)
+    given = read_stream(STANDARD_INPUT, limits.ENVELOPE_BYTES).bind(jsondata.parse_file)
     envelope = given.bind(lambda value: conform(value, _Envelope))
     answered: Result[Outcome, Refusal] = envelope.map(lambda each: _answer(each, arguments))
     return recover(answered, invalid_input)
@@ -131,8 +132,8 @@ def _show_preview(screen: "Screen", seen: "shell.Preview") -> None:
 
 
 def configure_verify(parser: ArgumentParser) -> None:
-    options.add_input(parser, "--annotation", "the annotation, or the output of --json")
-    options.add_input(parser)
+    options.add_input(parser, "--annotation", "the --json output of evaluate, audit or assess")
+    options.add_input(parser, what="the input as JSON, or the PRD")
 
 
 def run_verify(arguments: Namespace) -> Outcome:
@@ -145,13 +146,35 @@ def run_verify(arguments: Namespace) -> Outcome:
 
 
 def _show_verify(screen: "Screen", found: "shell.Verification") -> None:
+    from core.results.saved_batches import BatchVerification
     from core.results.verification import MISMATCHES
 
+    if isinstance(found, BatchVerification):
+        _show_items(screen, found)
     if found.current:
         screen.line(("Jev advisory | current | not proof or approval", "good"))
         screen.line("It matches this input, the rubric, the model and what is enabled.", indent=2)
         screen.line("That shows correspondence, not that it is true or came from Jev.", indent=2)
         return
     screen.line(("Jev advisory | historical | do not act on it", "caution"))
-    for check in found.mismatches:
+    for check in () if isinstance(found, BatchVerification) else found.mismatches:
         screen.line(MISMATCHES[check], indent=2)
+
+
+def _show_items(screen: "Screen", found: "BatchVerification") -> None:
+    from core.results.verification import MISMATCHES
+
+    def name(item: "VerifiedItem") -> str:
+        return item.id if item.line is None else f"Line {item.line}"
+
+    for item in found.items:
+        if item.verification:
+            screen.line(f"{name(item)}: ", ("current", "good"))
+        else:
+            why = " ".join(MISMATCHES[check] for check in item.verification.mismatches)
+            screen.line(f"{name(item)}: ", ("historical", "caution"), f". {why}")
+    for item in found.added:
+        screen.line(f"{name(item)}: ", ("new", "caution"), ". Jev was not asked about it.")
+    current = sum(item.verification.current for item in found.items)
+    screen.line()
+    screen.line(f"{current} of {len(found.items)} current.")

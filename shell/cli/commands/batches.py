@@ -5,8 +5,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from msgspec.structs import asdict
-
 import shell
 from core.results.annotation import Annotation
 from core.settings import Settings
@@ -15,12 +13,11 @@ from shell.cli.outcome import Outcome, Report, Reported, invalid_input, problem_
 from shell.cli.progress import showing_progress
 from shell.pipeline import sources
 from shell.settings import config_file
-from shell.storage.input_files import read_source
 
 if TYPE_CHECKING:
-    from core.prd.assessment import Assessed, Assessment, Selection
+    from core.prd.assessment import Assessment, Selection
     from core.results.audit import Audit
-    from shell.cli.screen import Screen, Span
+    from shell.cli.screen import Screen
 
 _Batch = TypeVar("_Batch", "Audit", "Assessment")
 _ASK_FOR_CONSENT = (
@@ -45,9 +42,9 @@ def _show_audit(screen: "Screen", result: "Audit", details: bool) -> None:
         screen.line((item.id, "strong"))
         results.show_annotation(screen, item.annotation, details)
         screen.line()
-    completed = sum(item.annotation.used for item in result.items)
     screen.line(
-        f"{completed} of {len(result.items)} completed. Requests sent: {result.request_count}.",
+        f"{result.answered_count} of {len(result.items)} answered. ",
+        f"Requests sent: {result.request_count}.",
         ("" if result.complete else " Something changed meanwhile, so all advice is void.", "bad"),
     )
 
@@ -56,6 +53,13 @@ def configure_assess(parser: ArgumentParser) -> None:
     options.add_input(parser, "--file", "the PRD, as Markdown")
     options.add_consent(parser)
     options.add_details(parser)
+    parser.add_argument(
+        "--section",
+        metavar="TITLE",
+        action="append",
+        default=[],
+        help="also read criteria under this heading or label; may be repeated",
+    )
     parser.add_argument(
         "--preview", action="store_true", help="list what would be sent, and send nothing"
     )
@@ -67,7 +71,8 @@ def run_assess(arguments: Namespace) -> Outcome | Reported:
 
     if arguments.preview:
         return _preview(arguments)
-    return _ask(shell.assess, arguments.file, arguments, _show_assess, refused)
+    assess = partial(shell.assess, sections=arguments.section)
+    return _ask(assess, arguments.file, arguments, _show_assess, refused)
 
 
 def _ask(
@@ -90,8 +95,10 @@ def _preview(arguments: Namespace) -> Reported:
 
     def report(settings: Settings) -> Reported:
         model = settings.jev.model
-        content = sources.fetch(arguments.file, partial(read_source, settings=settings))
-        selection = content.bind(partial(select, model=model)).alt(invalid_input)
+        content = sources.fetch_locally(arguments.file, settings)
+        selection = content.bind(partial(select, model=model, named=arguments.section)).alt(
+            invalid_input
+        )
         return selection.map(partial(_preview_report, model=model))
 
     return config_file.load(arguments.config).settings.alt(problem_for).bind(report)
@@ -102,16 +109,18 @@ def _preview_report(selection: "Selection", model: str) -> Report:
     criteria = selection.criteria
 
     def show(screen: "Screen") -> None:
-        rows = ([str(criterion.line), criterion.text] for criterion in criteria)
-        screen.table(rows, header=("Line", "Criterion"))
-        screen.line()
+        from shell.cli import assessments
+
+        assessments.show_selected(screen, criteria)
+        assessments.show_coverage(screen, selection.coverage)
         screen.line(
             f"Nothing was sent. Criteria: {len(criteria)}. Requests needed: {len(requests)}. ",
             ("--json gives each request's exact body.", "quiet"),
         )
 
     bodies = [request.body.decode() for request in requests]
-    return Report({"criteria": [*map(asdict, criteria)], "bodies": bodies}, show)
+    data = {"criteria": [criterion.to_dict() for criterion in criteria], "bodies": bodies}
+    return Report(data | selection.coverage.to_dict(), show)
 
 
 def _show_refused(screen: "Screen", annotation: Annotation) -> None:
@@ -124,6 +133,8 @@ def _show_refused(screen: "Screen", annotation: Annotation) -> None:
 
 
 def _show_assess(screen: "Screen", result: "Assessment", details: bool) -> None:
+    from shell.cli import assessments
+
     audit = result.audit
     outcomes = {(each.annotation.attribution, each.annotation.detail): each for each in audit.items}
     for item in outcomes.values():
@@ -133,9 +144,8 @@ def _show_assess(screen: "Screen", result: "Assessment", details: bool) -> None:
         else:
             _show_refused(screen, item.annotation)
     screen.line()
-    header = ("Line", "Success, 0 to 2", "Covers failure", "Criterion")
-    screen.table(map(_row, result.criteria), header=header)
-    screen.line()
+    assessments.show_findings(screen, result.criteria)
+    assessments.show_coverage(screen, result.coverage)
     assessed = sum(criterion.findings is not None for criterion in result.criteria)
     screen.line(
         f"{assessed} of {len(result.criteria)} assessed. Requests sent: {audit.request_count}."
@@ -143,19 +153,3 @@ def _show_assess(screen: "Screen", result: "Assessment", details: bool) -> None:
     if details:
         for item in audit.items:
             results.show_details(screen, item.annotation)
-
-
-def _row(criterion: "Assessed") -> "list[Span]":
-    found, line = criterion.findings, str(criterion.line)
-    if found is None:
-        return [line, ("no finding", "quiet"), criterion.annotation.reason, criterion.text]
-    observable, covered = found.success_level == "observable", found.covers_failure
-    return [
-        line,
-        (f"{found.success_level} ({found.success:.1f})", "good" if observable else "caution"),
-        (
-            f"{'yes' if covered else 'no'} ({found.failure:.0%})",
-            "good" if covered else "caution",
-        ),
-        criterion.text,
-    ]

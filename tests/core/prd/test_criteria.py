@@ -1,6 +1,6 @@
 import pytest
 
-from core.prd.criteria import extract
+from core.prd.extraction import extract
 
 A, B, C = "It saves.", "It loads.", "It quits."
 LIST = f"- {A}\n- {B}\n"
@@ -8,7 +8,7 @@ SECTION = "## Acceptance criteria\n\n"
 
 
 def texts(markdown):
-    return [criterion.text for criterion in extract(markdown).unwrap()]
+    return [criterion.text for criterion, _ in extract(markdown).unwrap().criteria]
 
 
 @pytest.mark.parametrize("gap", ["\n", "\n\n"], ids=["tight", "loose"])
@@ -190,7 +190,7 @@ def test_each_criterion_has_the_line_that_it_starts_on():
         "<!-- a\nb -->\nAcceptance criteria:\n• One\n  wraps.\n\n• Two.\n\nGiven x\nThen y\n\n"
         "| Acceptance criteria |\n|-|\n| Three. |"
     )
-    assert [criterion.line for criterion in extract(document).unwrap()] == [4, 7, 9, 14]
+    assert [criterion.line for criterion, _ in extract(document).unwrap().criteria] == [4, 7, 9, 14]
 
 
 def test_nesting_that_the_parser_would_skip_is_refused():

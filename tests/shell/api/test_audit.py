@@ -65,6 +65,7 @@ def test_the_wire_form(tmp_path):
         "complete": True,
         "input_count": 2,
         "request_count": 2,
+        "answered_count": 2,
     }
 
 

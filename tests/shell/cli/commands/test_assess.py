@@ -42,14 +42,27 @@ def sent(provider):
     ]
 
 
-def test_each_criterion_stands_beside_its_line_and_findings():
-    provider = ScriptedProvider({"c1_success": 2, "c2_success": 1.6, "c2_failure": 0.9})
+def test_each_criterion_stands_under_its_story_weakest_first():
+    provider = ScriptedProvider(
+        {"c1_success": 2, "c2_success": 1.6, "c2_failure": 0.9, "c3_failure": 0.4}
+    )
     ran = assess(EXAMPLE, provider=provider)
     lines = [" ".join(line.split()) for line in ran.out.splitlines()]
     assert lines[0] == "Jev advisory | prd_review | jev-1.13.0 | completed | not proof or approval"
-    assert lines[3].startswith("9 observable (2.0) no (0%) Exporting 1,000 orders")
-    assert lines[4].startswith("11 observable (1.6) yes (90%) If the date range")
-    assert lines[5] == "12 not observable (0.0) no (0%) The export feels fast."
+    assert lines[2:7] == [
+        "Email a link to large exports",
+        "Line 20: not observable (0.0 of 2); covers failure: no (0%)",
+        "Given an export of over 50,000 orders When it finishes Then the owner gets one email "
+        "with a link that expires after 24 hours",
+        "",
+        "Order export",
+    ]
+    assert lines[7:12:2] == [
+        "Line 12: not observable (0.0 of 2); covers failure: no (40%)",
+        "Line 11: observable (1.6 of 2); covers failure: yes (90%)",
+        "Line 9: observable (2.0 of 2); covers failure: no (0%)",
+    ]
+    assert "Acceptance criteria (lines 7, 18)" in lines
     assert "Shop owners" not in str(provider.requests)
     assert "mail tests" not in str(provider.requests)
 
@@ -189,3 +202,23 @@ def test_joining_lines_does_not_hide_a_secret_from_masking(prd, gap):
     assert "[masked:password]" in json.dumps(provider.requests)
     assert "swordfish" not in json.dumps(provider.requests)
     assert "password: swordfish" in ran.out
+
+
+def test_a_section_that_gave_nothing_is_named_and_can_be_read(tmp_path):
+    path, provider = tmp_path / "prd.md", ScriptedProvider()
+    path.write_text("## Story 1\nAC1: One.\n## Story 2\n### Proof\n- Two.")
+    data = assess(path, "--json").data
+    assert data["criteria"][0]["story"] == {"line": 1, "title": "Story 1"}
+    assert data["sections"] == [{"line": 1, "title": "Story 1", "criteria": 1}]
+    assert 'Line 3: the story "Story 2"' in assess(path).out
+    assert 'Line 4: the section "Proof"' in assess(path, "--preview").out
+    assert assess(path, "--json", "--section", "proof", provider=provider).data["gaps"] == []
+    assert sent(provider) == [["AC1: One.", "Two."]]
+
+
+@pytest.mark.parametrize("words", [(), ("--json",), ("--preview",)])
+def test_a_title_is_masked_and_never_sent(tmp_path, words):
+    path, provider = tmp_path / "prd.md", ScriptedProvider()
+    path.write_text(f"## Story 1 {github_token()}\nAC1: One.\n## Story 2 {github_token()}")
+    assert github_token() not in assess(path, *words, provider=provider).out
+    assert "Story" not in str(provider.requests)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from shell.testing import Spies
+from shell.testing import ScriptedProvider, Spies
 from tests.support.changes import World, in_flight
 from tests.support.cli import ROOT, cli
 
@@ -36,12 +36,12 @@ def test_each_item_is_shown_in_order_with_its_attribution(world):
     lines = ran.out.splitlines()
     names = [lines[at - 1] for at, line in enumerate(lines) if line.startswith("Jev advisory")]
     assert names == ["readiness", "drafts", "nightly-job"]
-    assert (ran.code, ran.err, lines[-1]) == (0, "", "3 of 3 completed. Requests sent: 3.")
+    assert (ran.code, ran.err, lines[-1]) == (0, "", "3 of 3 answered. Requests sent: 3.")
 
 
 def test_drift_is_said_in_words(world):
     ran = audit("--allow-export", effects=in_flight(world.switch_off))
-    assert "0 of 3 completed" in ran.out
+    assert "0 of 3 answered" in ran.out
     assert "all advice is void" in ran.out
 
 
@@ -94,3 +94,10 @@ def test_a_terminal_shows_progress_and_json_stays_clean(world):
 def test_a_terminal_shows_no_progress_while_off(world):
     shown, data = on_a_terminal("--no-jev")
     assert (shown, data["status"]) == ("", "disabled")
+
+
+def test_a_complete_audit_says_that_nothing_was_answered(world):
+    effects = Spies(ScriptedProvider(status=429)).effects
+    data = audit("--allow-export", "--json", effects=effects).data
+    assert (data["complete"], data["answered_count"]) == (True, 0)
+    assert "0 of 3 answered" in audit("--allow-export", effects=effects).out
