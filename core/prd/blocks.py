@@ -116,7 +116,11 @@ def _paragraph(node: SyntaxTreeNode, lines: Sequence[str], *, in_item: bool) -> 
     runs: list[tuple[int, list[str]]] = []
     for line, row in rows:
         unindented = not in_item or not _margin(lines[line - 1])
-        if not runs or one_a_line or _breaks(runs[-1][1], row, unindented=unindented):
+        if (
+            not runs
+            or one_a_line
+            or _breaks(runs[-1][1], row, in_item=in_item, unindented=unindented)
+        ):
             runs.append((line, []))
         runs[-1][1].append(row)
     item = node.parent
@@ -136,7 +140,7 @@ def _unbulleted(text: str) -> str:
     return wording.CHECKBOX.sub("", wording.BULLET.sub("", text))
 
 
-def _breaks(run: Sequence[str], row: str, *, unindented: bool) -> bool:
+def _breaks(run: Sequence[str], row: str, *, in_item: bool, unindented: bool) -> bool:
     if wording.BULLET.match(row) or (len(run) == 1 and wording.after_label(run[0]) == ""):
         return True
     # A wrapped sentence goes on in lower case.
@@ -146,7 +150,9 @@ def _breaks(run: Sequence[str], row: str, *, unindented: bool) -> bool:
         return True
     if wording.AC_ID.match(row):
         return True
-    opens = wording.leads_in(row) or wording.NUMBERED.match(row) or steps.step_of(row)
+    # In other languages a keyword opens many an ordinary sentence, which stays in its item.
+    is_step = steps.is_english_step(row) if in_item else steps.step_of(row)
+    opens = wording.leads_in(row) or wording.NUMBERED.match(row) or is_step
     return unindented and not row[:1].islower() and bool(opens)
 
 

@@ -1,10 +1,10 @@
 import json
 import unicodedata
+from pathlib import Path
 
 import pytest
 
 from core.prd.extraction import extract
-from tests.support.cli import ROOT
 
 SECTION = "## Acceptance criteria\n\n"
 GWT = "Given a draft When I save Then it is kept"
@@ -80,6 +80,7 @@ CASES = {
     "an id over two": (f"### AC1\n- {GWT}\n- {GWT}", [f"AC1 {GWT}"] * 2),
     "a table with ids": ("| ID | Criterion |\n|-|-|\n| AC-1 | One. |", ["One."]),
     "no keywords": ("### Requirement: x\n#### Scenario: y\n- a\n- b", ["Scenario: y a b"]),
+    "a wrapped item in another": (f"{SECTION}- Uno.\nCuando a.", ["Uno. Cuando a."]),
     "prose in another language": (f"{SECTION}Cuando a, b.\n\nOtro.", ["Cuando a, b.", "Otro."]),
 }
 
@@ -161,7 +162,7 @@ def test_what_gave_nothing_is_named(document, expected):
 
 
 def test_the_shared_failing_inputs():
-    path = ROOT.parent / "shared/data/faults/cases.jsonl"
+    path = Path(__file__).parents[4] / "shared/data/faults/cases.jsonl"
     if not path.exists():
         pytest.skip("../shared is absent")
     cases = [case for case in map(json.loads, path.read_bytes().splitlines()) if "prd" in case]
