@@ -69,6 +69,10 @@ def _why_not_json(error: json.JSONDecodeError) -> str:
     place = f"at line {error.lineno}, column {error.colno}"
     if error.doc.startswith(("//", "/*", "#"), error.pos):
         return f"The input is not JSON: it has a comment {place}. JSON allows none."
+    if error.doc[: error.pos].rstrip().endswith(",") and error.doc.startswith(
+        ("}", "]"), error.pos
+    ):
+        return f"The input is not JSON: it has a trailing comma before the bracket {place}."
     cause = error.msg.removesuffix(" at").removesuffix(" starting")
     return f"The input is not JSON: {cause} {place}."
 

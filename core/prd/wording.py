@@ -10,7 +10,8 @@ from core.prd.titles import ACCEPTANCE_CRITERIA as _NAMES
 # These have other meanings too, as in "Risk acceptance", so no word may qualify them.
 _SHORT_NAMES: Final = (
     r"acceptance(?: (?:tests?|checks?|checklist))?|conditions of (?:satisfaction|acceptance)"
-    r"|(?:(?:this|it|the) (?:\w+ )?(?:is|are) )?(?:done|accepted|complete) when"
+    r"|(?:(?:this|it|the) (?:(?:story|task|feature|work|epic|phase|milestone) )?is )?"
+    r"(?:done|accepted|complete) when"
 )
 
 

@@ -171,7 +171,9 @@ def _show_items(screen: "Screen", found: "BatchVerification") -> None:
         if item.verification:
             screen.line(f"{name(item)}: ", ("current", "good"))
         else:
-            why = " ".join(MISMATCHES[check] for check in item.verification.mismatches)
+            first = item.verification.mismatches[0]
+            edited = first == "input" and item.line is not None
+            why = "It, or a criterion sent with it, has changed." if edited else MISMATCHES[first]
             screen.line(f"{name(item)}: ", ("historical", "caution"), f". {why}")
     for item in found.added:
         screen.line(f"{name(item)}: ", ("new", "caution"), ". Jev was not asked about it.")

@@ -48,6 +48,7 @@ def test_a_bad_file_is_told_its_cause(raw, cause):
         ('Here it is:\n\n```\n{"a": 1}\n```', "code fence"),
         ('// note\n{"a": 1}', "comment at line 1"),
         ('{\n"a": 1, /* note */ "b": 2}', "comment at line 2"),
+        ('{"a": 1,\n}', "trailing comma"),
         ('{"a": 1} # note', "comment at line 1"),
         ('{"a": "http://x" "b": "```"}', "delimiter"),
     ],

@@ -81,6 +81,10 @@ CASES = {
     "a table with ids": ("| ID | Criterion |\n|-|-|\n| AC-1 | One. |", ["One."]),
     "no keywords": ("### Requirement: x\n#### Scenario: y\n- a\n- b", ["Scenario: y a b"]),
     "a wrapped item in another": (f"{SECTION}- Uno.\nCuando a.", ["Uno. Cuando a."]),
+    "a rule, not a label": (
+        f"An order is done when:\n- No.\n{SECTION}- The upload is complete when:\n  - it is kept",
+        ["The upload is complete when: it is kept"],
+    ),
     "prose in another language": (f"{SECTION}Cuando a, b.\n\nOtro.", ["Cuando a, b.", "Otro."]),
 }
 
