@@ -98,6 +98,7 @@ RULES: Final[tuple[Rule, ...]] = (
     _flag("curl", rf"(?:-[a-zA-Z]{{0,4}}[uU]{_GAP}?|--(?:proxy-)?user(?:=|{_GAP})){_USER}:"),
     _flag("curl", r"""(?:-u|--user) ["']?(?P<value>[\w-]{16,200}+):""", _TOKEN),
     _flag("secret set", rf"(?:-b|--body|--value){_GAP}", SECRET),
+    ("--from-literal", SECRET, r"""--from-literal[= ](?P<quote>["'])?[\w.-]{1,80}+="""),
     ("-password", PASSWORD, rf"-(?:generic|internet)-password{_LATER}-w{_GAP}(?!-)"),
     ("-keychain", PASSWORD, rf"-keychain{_LATER}-p{_GAP}(?!-)"),
     (" -a ", PASSWORD, rf"http(?<![\w-]http)s?{_LATER}-a {_USER}:"),

@@ -89,6 +89,7 @@ mysqldump -u root -p'«two words»' app
 curl -u sam:«swordfish» example.com
 curl -s \⏎  --user "sam:«PW»" example.com
 sshpass -p «swordfish» ssh -p 2222 host
+kubectl create secret generic db --from-literal=url=«swordfish7» --from-literal=dsn=«otter1987»
 docker login -u sam -p «PW» example.com
 echo «PW» | docker login --password-stdin
 echo '«swordfish»' | sudo -S ls
