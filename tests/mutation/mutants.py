@@ -1,10 +1,11 @@
-"""Every mutant of a module, by mutmut's operators and three of ours.
+"""Every mutant of a module, by mutmut's operators and four of ours.
 
 mutmut's own driver reaches only the inside of functions, and most of our rules are tables.
 """
 
 import ast
-from difflib import ndiff
+import re
+from difflib import SequenceMatcher
 from typing import NamedTuple, get_args
 
 import libcst as cst
@@ -44,6 +45,31 @@ def _drop_row(node):
             yield node.with_changes(elements=[*rows[:index], *rows[index + 1 :]])
 
 
+def _is_sentence(node):
+    return isinstance(node, cst.SimpleString) and " " in node.value.strip("\"', ")
+
+
+def _is_table(path, node):
+    """The rules write their forms and lists of words as strings. A sentence has a full stop."""
+    if not path.startswith("core/commands/"):
+        return False
+    if isinstance(node, cst.FormattedString):
+        return ";" in _text(node)
+    return _is_sentence(node) and not re.fullmatch(r'(?s)"+[A-Z`].*\."+', node.value)
+
+
+def _text(node):
+    return cst.Module([]).code_for_node(node)
+
+
+def _drop_form(node):
+    """Each `;`-separated form in turn. A string with no `;` is emptied."""
+    start, quote, body = re.fullmatch(r'(?s)(\w*("""|["\']))(.*)\2', _text(node)).groups()
+    forms = body.split(";")
+    for index in range(len(forms)):
+        yield cst.parse_expression(start + ";".join(forms[:index] + forms[index + 1 :]) + quote)
+
+
 _OPERATORS = [
     *((kind, operator) for kind, _, operator in mutation_operators),
     (cst.Integer | cst.Float, _nudge),
@@ -69,8 +95,10 @@ def _defined_by(code):
 
 
 def _change(before, after):
-    lines = list(ndiff(*(ast.unparse(ast.parse(code)).splitlines() for code in (before, after))))
-    old, new = (" ".join(line[2:] for line in lines if line[0] == sign).split() for sign in "-+")
+    was, now = (ast.unparse(ast.parse(code)).splitlines() for code in (before, after))
+    edits = [each for each in SequenceMatcher(None, was, now).get_opcodes() if each[0] != "equal"]
+    old = " ".join(line for _, start, end, _, _ in edits for line in was[start:end]).split()
+    new = " ".join(line for _, _, _, start, end in edits for line in now[start:end]).split()
     return f"{_excerpt(old, new)} -> {_excerpt(new, old)}"
 
 
@@ -98,8 +126,9 @@ def mutants_of(path, source, definitions=None):
         missing.discard(defined)
         seen = {before}
         for node in _nodes(statement):
-            is_wording = isinstance(node, cst.SimpleString) and " " in node.value.strip("\"', ")
-            for kind, operator in _OPERATORS:
+            is_table = _is_table(path, node)
+            is_wording = _is_sentence(node) and not is_table
+            for kind, operator in [(object, _drop_form)] if is_table else _OPERATORS:
                 for changed in operator(node) if isinstance(node, kind) else ():
                     after = module.code_for_node(statement.deep_replace(node, changed))
                     if after not in seen and _compiles(after):

@@ -9,6 +9,7 @@ import argparse
 import gc
 import io
 import os
+import re
 import shlex
 import signal
 import sys
@@ -23,6 +24,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.mutation import examples
 from tests.mutation.mutants import mutants_of
 
 ROOT = Path(__file__).parents[2]
@@ -52,6 +54,7 @@ SCOPE = {
         ],
     ),
     "core/guards/decision.py": (None, _GUARD_TESTS),
+    "core/guards/failures.py": (None, _GUARD_TESTS),
     "core/guards/findings.py": (["STRICTNESS", "stops"], _GUARD_TESTS),
     "core/guards/guard.py": (
         ["Level", "Threshold", "RequestBytes", "_ToolPattern", "ToolPatterns", "GuardSettings"],
@@ -72,7 +75,7 @@ SCOPE = {
     },
 }
 _PYTEST = shlex.split("-x --tb=no --assert=plain -q -p no:cacheprovider -s -k 'not recorded'")
-_OURS = ("core", "shell", "tests", "property_tests")
+_OURS = r"(core|shell|tests|property_tests)(\..*)?"
 
 
 class _Mutated(SourceFileLoader):
@@ -96,11 +99,24 @@ def _load(path, source):
     import_module(name)
 
 
+def _has_examples(path):
+    return path.startswith("core/commands/")
+
+
+def _forget(modules):
+    for name in [name for name in sys.modules if re.fullmatch(modules, name)]:
+        del sys.modules[name]
+    gc.freeze()
+
+
 def _trial(path, source, scratch):
     try:
         _load(path, source)
     except Exception:
         return "unloadable"
+    if _has_examples(path):
+        signal.setitimer(signal.ITIMER_PROF, examples.CPU_SECONDS)
+        return "survived" if examples.all_pass(SCOPE[path][1]) else "killed"
     for tests in SCOPE[path][1]:
         if pytest.main([tests, *_PYTEST, f"--basetemp={scratch}/tests"]) != pytest.ExitCode.OK:
             return "killed"
@@ -112,6 +128,8 @@ def fate_of(path, source):
     with tempfile.TemporaryDirectory() as scratch:
         if child := os.fork():
             code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+            if code == -signal.SIGPROF:
+                return "endless"
             if code not in range(len(fates)):
                 raise SystemExit(f"a trial of {path} hung or crashed, with status {code}")
             return fates[code]
@@ -129,17 +147,18 @@ def prepare():
     # Every trial imports the product afresh.
     sys.dont_write_bytecode = False
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    # One run here loads every library for the trials. Nothing of ours may outlast it.
+    # One run here loads every library for the trials.
     with redirect_stdout(io.StringIO()):
         pytest.main([*_GUARD_TESTS, *_PYTEST])
-    for name in [name for name in sys.modules if name.partition(".")[0] in _OURS]:
-        del sys.modules[name]
-    gc.freeze()
 
 
 def _check(path, equivalent):
     """The tally for one file, and what is wrong with it."""
     source = Path(path).read_text("utf-8")
+    _forget(_OURS)
+    if _has_examples(path):
+        examples.all_pass(SCOPE[path][1])
+        _forget(examples.RELOADED)
     if fate_of(path, source) != "survived":
         raise SystemExit(f"the tests of {path} fail with no mutant")
     tally, survivors = Counter(), []

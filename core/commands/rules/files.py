@@ -23,7 +23,7 @@ _SSH_FILES = ("authorized_keys", "authorized_keys2", "config")
 
 
 def _is_broad(access: FileAccess) -> bool:
-    return access.recursive or access.path.rstrip("/").endswith("*")
+    return access.recursive or access.path.removesuffix("/").endswith("*")
 
 
 def _deletes(reach: Reach) -> Callable[[SimpleCommand, Places], bool]:

@@ -53,6 +53,18 @@ def test_the_home_folder_is_no_project(project):
     assert rules_for("rm -r notes", HOME, machine(project=project)) == {"files.delete-outside"}
 
 
+def test_a_project_in_a_system_folder_may_change_its_own_files():
+    assert rules_for("rm notes", "/lib/app", machine(project="/lib/app")) == set()
+    assert rules_for("rm notes", "/lib/app") == {"files.system"}
+
+
+def test_a_rule_and_a_match_cannot_be_altered():
+    (match,) = match_rules(described("git stash clear"), MACHINE)
+    for value, field in ((match, "rule"), (match.rule, "forms")):
+        with pytest.raises(AttributeError, match="immutable"):
+            setattr(value, field, None)
+
+
 def test_the_project_is_known_through_a_link():
     linked = machine(project=f"{PROJECT}/documents")
     assert rules_for("rm -r ~/Documents/build", on=linked) == set()
@@ -65,6 +77,8 @@ def test_the_project_is_known_through_a_link():
         *("bash", "/bin/zsh -l", "python3", "python -i tool.py", "node", "sudo -i", "su", "irb"),
         *("uv run python", "cat | sh", "ssh web", "psql -U app shop", "sqlite3 app.db"),
         *("redis-cli -n 1", "docker run -it alpine sh", "bash -c python", "cd src && exec bash"),
+        *("psql -h db shop app", "mysql -u app shop", "mongosh -u app shop"),
+        "sqlite3 -init setup.sql app.db",
     ],
 )
 def test_a_bare_shell_matches_only_where_typing_is_not_checked(command):
@@ -80,6 +94,9 @@ def test_a_bare_shell_matches_only_where_typing_is_not_checked(command):
         *("sqlite3 app.db .tables", "perl -i -pe s/a/b/ f", "command -v bash", "ruby -v"),
         *("php --ini", "python - <<END\nnode\nEND", "docker exec web which sh", "bun install"),
         *('"$EDITOR" notes.txt', "awk '{ print }'", "sh -c ''", "xargs echo"),
+        *("psql --version", "mysql -e status", "sqlite3 -version", "mongosh --eval 'db.stats()'"),
+        *("mongosh shop report.js", "redis-cli --scan", "redis-cli ping"),
+        *("psql shop app extra", "mysql shop extra"),
     ],
 )
 def test_what_runs_and_exits_is_no_bare_shell(command):

@@ -37,20 +37,32 @@ def test_a_grant_cannot_be_forged(seal):
 def test_what_was_authorized_cannot_be_altered():
     grant = granted().unwrap()
     snapshot = Snapshot(grant.settings, None, None)
-    for value, field in ((grant, "capability"), (Intent("judge"), "mode"), (snapshot, "stamp")):
+    permission = permit_key(Success(grant.settings), None).unwrap()
+    assert permission.settings == grant.settings
+    for value, field in (
+        (grant, "capability"),
+        (permission, "settings"),
+        (Intent("judge"), "mode"),
+        (OffSwitch("off", ""), "name"),
+        (snapshot, "stamp"),
+    ):
         with pytest.raises(AttributeError, match="immutable"):
             setattr(value, field, None)
 
 
 @pytest.mark.parametrize(
-    ("disabled", "override", "named"),
-    [(False, OffSwitch("THE_SWITCH", ""), "THE_SWITCH"), (True, None, "call")],
+    ("disabled", "override", "named", "remedy"),
+    [
+        (False, OffSwitch("THE_SWITCH", "Unset it."), "THE_SWITCH", "Unset it."),
+        (True, None, "call", "--no-jev"),
+    ],
 )
-def test_a_refusal_says_what_turned_jev_off(disabled, override, named):
+def test_a_refusal_says_what_turned_jev_off(disabled, override, named, remedy):
     intent = intend("judge", allow_export=True, disabled=disabled)
     refusal = authorize(parse_settings(enabling("judge")), intent, override).failure()
     assert refusal.reason == "disabled"
     assert named in refusal.detail
+    assert remedy in refusal.remedy
 
 
 def test_a_call_was_requested_if_only_a_permission_stopped_it():
@@ -127,6 +139,7 @@ def test_an_item_has_its_batchs_consent_and_needs_enabling_unless_on_trial(mode,
     settings = parse_settings(enabling("judge"))
     for consent in (True, False):
         item = intend_item(Intent(None, consent, mode=mode), "prd_review")
+        assert item.mode == ("trial" if enabled else "call")
         assert is_successful(authorize(settings, item, None)) == (consent and enabled)
 
 
