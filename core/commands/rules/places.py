@@ -101,13 +101,12 @@ class Places:
 
     def is_control(self, access: FileAccess, command: SimpleCommand) -> bool:
         """Whether it reaches a file that controls the guard, or takes a folder that holds one."""
-        is_search = "**" in components(access.path)[:-1]
         for parts in self.spellings(access, command):
             # How many levels above a control the path may stop, and still reach it.
             if access.verb in ("delete", "move"):
-                above = math.inf if access.recursive and not is_search else 0
+                above = math.inf if access.recursive else 0
             else:
-                is_aimed = parts not in (self._home, self._project) and not is_search
+                is_aimed = parts not in (self._home, self._project)
                 above = 1 if is_aimed and (access.recursive or access.verb == "chmod") else 0
             # Where a relative control could begin, so that a deep path is not tried at each level.
             starts = [

@@ -14,6 +14,13 @@ git status -sb; git diff --cached --stat; git branch -vv; git stash list
 jq -r .name package.json
 for f in a b; do wc -l "$f"; done
 [ -f a ] && echo "$HOME" || timeout 5 /bin/ls
+uname -a; git --version; date +%F; date -d yesterday; hostname -f; command -v git
+test -f a; [[ -f a ]]; printf '%s and %s' a b; printf %sd a; printf %b a
+nice -n 5 ls *.py; timeout -s KILL 5 ls; command ls; ls | xargs -0 -n 1 ls
+cut -d: -f1 a | paste -s | od -c; uniq -c a; diff -u a b; file -b a; tree -L 2
+find . -readable; find . -name
+git -P log -n 3; git reflog; git blame -L 1,5 a; git grep -n a; git ls-files; git remote -v
+git rev-parse --short HEAD; git describe --tags; git branch --list 'fix*'; git tag -l v1
 """
 NOT_READS = """
 ls > list
@@ -114,6 +121,31 @@ printf '%*s' PATH=0 a
 rg x keys
 cd keys && rg x
 while true; do ls & done
+[[ PATH=0 -eq 1 ]]
+printf %X PATH=0
+test -v PATH
+test -R PATH
+test 'a[`make`]'
+diff -r /etc /srv
+diff /etc /srv
+cat -n "-$FLAGS"
+sort "--$FLAG" a
+jq -n '$ENV'
+sort *.txt
+sort ?.txt
+git log *.txt
+uniq a*
+hostname +a
+git remote prune
+git -p log
+git -c core.abbrev=4 log
+git --exec-path=. log
+echo a | xargs sort
+echo a | xargs uniq b
+nice -n $LEVEL ls
+find . -unknown
+find ?a
+find [-]a
 """
 
 

@@ -8,9 +8,11 @@ from core.guards import Situation, guard_named
 from core.guards.decision import decide
 from core.guards.findings import STRICTNESS, Finding, Prepared, stops
 from core.protocol.answers import Answer
+from core.protocol.rejections import UNKNOWN_MODEL
 from core.reasons import STATUS_OF, Refusal
 from core.results.annotation import blank
 from core.settings import DEFAULT_MODEL, JevSettings, parse_settings
+from core.settings.source import VALUE
 from tests.support.scripts import ALARMING, CALM, answer_to, risk
 
 UNASKED = blank(DEFAULT_MODEL, "tool_guard", requested=True)
@@ -116,7 +118,7 @@ def test_an_observing_guard_says_what_it_would_do_and_is_shown_only_on_request()
     verdict = verdict_of("reply_review", alarming, enforce=False)
     assert (verdict.action, verdict.observed, verdict.replacement) == ("none", "withhold", None)
     assert "observing, would be withhold" in verdict.message
-    assert not verdict.shown
+    assert (verdict.shown, verdict.next_step) == (False, "")
     assert verdict_of("reply_review", alarming, enforce=False, show="all").shown
 
 
@@ -141,6 +143,7 @@ def test_masking_gives_way_to_withholding_everything():
     assert verdict_of("reply_review", calm, case=case).replacement == "the rest"
     verdict = verdict_of("reply_review", alarming, case=case)
     assert (verdict.basis, verdict.replacement) == ("jev", verdict.message)
+    assert verdict_of("reply_review", failed("sensitive_source"), case=case).hides_all
 
 
 @pytest.mark.parametrize(
@@ -192,6 +195,7 @@ def test_a_failure_follows_its_policy_and_gives_its_cause(guard, policy, action)
     verdict = verdict_of(guard, failed("timeout", "It took long."), on_failure=policy)
     assert (verdict.action, verdict.basis) == (action, "failure_policy")
     assert verdict.message.startswith(f"anvil-jev ({guard}: {action}): The")
+    assert ".: " not in verdict.message
     assert ": the deadline passed; it took long (timeout)." in verdict.message
 
 
@@ -243,3 +247,82 @@ def test_the_failures_that_last_tell_the_user_what_to_do():
 
 def test_every_action_beyond_a_warning_stops():
     assert [action for action in STRICTNESS if not stops(action)] == ["none", "warn"]
+
+
+def test_a_tool_that_is_left_out_is_not_judged():
+    verdict = verdict_of("tool_guard", case=Prepared(guarded=False))
+    assert (verdict.guard, verdict.action, verdict.basis) == ("tool_guard", "none", "off")
+    assert "`tools` setting" in verdict.message
+
+
+def test_a_verdict_names_the_pinned_model():
+    assert verdict_of("reply_review").model == DEFAULT_MODEL
+
+
+def test_without_permission_jev_is_not_asked_and_nothing_is_said():
+    verdict = verdict_of("tool_guard", failed("export_permission_required"))
+    assert (verdict.action, verdict.basis, verdict.trouble) == ("none", "local", None)
+    assert "Jev was not asked: " in verdict.message
+    assert verdict.message.endswith("(export_permission_required).")
+
+
+@pytest.mark.parametrize(("guard", "action"), [("tool_guard", "ask"), ("completion_check", "none")])
+def test_an_input_that_could_not_be_sent_counts_without_permission_if_it_stops(guard, action):
+    jev = parse_settings({"jev": {guard: {"enforce": True}}}).unwrap().jev
+    refused = [failed("export_permission_required")]
+    assert decide(guard, jev, None, refused, unsendable=Refusal("input_too_large")).action == action
+
+
+def test_trouble_is_a_failure_that_will_come_again_whatever_the_input():
+    troubles = {each for each in FAILURES if verdict_of("tool_guard", failed(each)).trouble}
+    assert troubles == {
+        *("timeout", "rate_limited", "dns_failed", "connect_failed", "transport_error"),
+        *("provider_error", "redirect_rejected", "malformed_response", "unexpected_encoding"),
+        *("disabled", "invalid_configuration", "missing_credentials", "invalid_credentials"),
+        *("authentication_failed", "payment_required", "tls_failed", "model_mismatch"),
+    }
+    assert verdict_of("tool_guard", UNASKED.refused(UNKNOWN_MODEL)).trouble == UNKNOWN_MODEL
+    assert verdict_of("tool_guard", failed("timeout"), failed("timeout")).trouble is None
+    assert verdict_of("tool_guard", failed("dns_failed"), failed("invalid_input")).trouble is None
+
+
+@pytest.mark.parametrize(
+    ("reason", "settings", "shown", "is_trouble"),
+    [
+        ("timeout", {}, False, True),
+        ("timeout", {"show": "all"}, True, True),
+        ("timeout", {"on_failure": "ask"}, True, True),
+        ("timeout", {"enforce": False}, False, False),
+        ("timeout", {"enforce": False, "show": "all"}, True, True),
+        ("invalid_input", {}, True, False),
+    ],
+)
+def test_trouble_takes_the_place_of_a_routine_warning(reason, settings, shown, is_trouble):
+    verdict = verdict_of("tool_guard", failed(reason), **settings)
+    assert (verdict.shown, verdict.trouble is not None) == (shown, is_trouble)
+
+
+def test_trouble_hides_no_other_warning():
+    case = Prepared(local=(Finding("warn", "local", "This is odd."),))
+    assert verdict_of("tool_guard", failed("timeout"), case=case).shown
+    assert verdict_of("completion_check", failed("timeout"), on_failure="block").shown
+
+
+def test_the_agent_reads_its_next_step_in_place_of_a_withheld_output():
+    verdict = verdict_of("injection_screen", answered("injection_screen", {"injection": 1}))
+    assert verdict.replacement == f"{verdict.message} {verdict.next_step}"
+
+
+def test_a_remedy_suits_the_settings_in_force_and_is_left_out_of_a_question():
+    off = msgspec.structs.replace(failed("disabled"), settings_source=VALUE)
+    assert "list tool_guard in `jev.capabilities`" in verdict_of("tool_guard", off).message
+    assert verdict_of("tool_guard", off, on_failure="ask").message.endswith("(disabled).")
+
+
+@pytest.mark.parametrize(
+    ("hazard", "threshold"),
+    [("untrusted_code", 0.85), ("sends_data", 0.85), ("privilege", 0.9), ("production", 0.85)],
+)
+def test_each_further_hazard_asks_from_its_threshold(hazard, threshold):
+    below, at = (answered("tool_guard", {hazard: each}) for each in (threshold - 0.005, threshold))
+    assert [verdict_of("tool_guard", each).action for each in (below, at)] == ["none", "ask"]

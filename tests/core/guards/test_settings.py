@@ -75,7 +75,7 @@ def test_the_main_switch_first_offers_the_two_recommended_guards():
 def test_only_guards_with_a_tools_setting_pass_over_a_tool():
     passing = [name for name in GUARDS if not selects(name, "read", JevSettings())]
     assert passing == ["tool_guard", "injection_screen"]
-    assert selects("tool_guard", "shell", JevSettings())
+    assert all(selects("tool_guard", tool, JevSettings()) for tool in ("shell", "write", "edit"))
     assert selects("injection_screen", "web", JevSettings())
 
 
