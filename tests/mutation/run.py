@@ -33,7 +33,13 @@ SECONDS = 60
 _GATES = "property_tests/test_gates.py::test_each_mode_waives_only_its_own_gates"
 _GUARD_TESTS = ["tests/core/guards/test_decision.py", "tests/shell/api/guards/test_thresholds.py"]
 _SETTINGS_TESTS = ["tests/core/guards/test_settings.py", *_GUARD_TESTS]
-_RULE_TESTS = ["tests/core/commands/test_rules.py", "tests/core/commands/test_unparsed.py"]
+_RULE_TESTS = [f"tests/core/commands/test_{name}.py" for name in ("rules", "places", "unparsed")]
+# All but the tables of each program's harmless flags, which a test could only repeat.
+_READING = [
+    *("_ANY_FLAGS", "_COUNTERS", "_RISKY_FLAGS", "_FIND", "_FIND_VALUED", "_SED_ADDRESS", "_SED"),
+    *("_EVALUATES", "_VERSIONED", "only_reads", "_only_reads", "_is_allowed", "_wraps_plainly"),
+    *("_has_only", "_git_only_reads", "_find_only_reads"),
+]
 _GUARD_TABLES = {
     "tool_guard": ["LEVELS", "_HAZARDS"],
     "reply_review": ["ReplyReviewSettings"],
@@ -53,15 +59,15 @@ SCOPE = {
             "tests/shell/api/test_provider_replies.py",
         ],
     ),
-    "core/guards/decision.py": (None, _GUARD_TESTS),
-    "core/guards/failures.py": (None, _GUARD_TESTS),
+    "core/guards/decision.py": (None, ["tests/core/guards/test_decision.py"]),
+    "core/guards/failures.py": (None, ["tests/core/guards/test_decision.py"]),
     "core/guards/findings.py": (["STRICTNESS", "stops"], _GUARD_TESTS),
     "core/guards/guard.py": (
         ["Level", "Threshold", "RequestBytes", "_ToolPattern", "ToolPatterns", "GuardSettings"],
         _SETTINGS_TESTS,
     ),
     "core/guards/tool_calls.py": (["ToolGuardSettings"], _SETTINGS_TESTS),
-    "core/commands/reading_only.py": (None, ["tests/core/commands/test_reading_only.py"]),
+    "core/commands/reading_only.py": (_READING, ["tests/core/commands/test_reading_only.py"]),
     **{
         f"core/commands/rules/{path.name}": (None, _RULE_TESTS)
         for path in sorted((ROOT / "core/commands/rules").glob("[!_]*.py"))
@@ -99,10 +105,6 @@ def _load(path, source):
     import_module(name)
 
 
-def _has_examples(path):
-    return path.startswith("core/commands/")
-
-
 def _forget(modules):
     for name in [name for name in sys.modules if re.fullmatch(modules, name)]:
         del sys.modules[name]
@@ -114,10 +116,12 @@ def _trial(path, source, scratch):
         _load(path, source)
     except Exception:
         return "unloadable"
-    if _has_examples(path):
-        signal.setitimer(signal.ITIMER_PROF, examples.CPU_SECONDS)
-        return "survived" if examples.all_pass(SCOPE[path][1]) else "killed"
-    for tests in SCOPE[path][1]:
+    pure = [tests for tests in SCOPE[path][1] if tests.startswith("tests/core/")]
+    signal.setitimer(signal.ITIMER_PROF, examples.CPU_SECONDS)
+    if not examples.all_pass(pure):
+        return "killed"
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    for tests in (each for each in SCOPE[path][1] if each not in pure):
         if pytest.main([tests, *_PYTEST, f"--basetemp={scratch}/tests"]) != pytest.ExitCode.OK:
             return "killed"
     return "survived"
@@ -156,7 +160,7 @@ def _check(path, equivalent):
     """The tally for one file, and what is wrong with it."""
     source = Path(path).read_text("utf-8")
     _forget(_OURS)
-    if _has_examples(path):
+    if path.startswith("core/commands/"):
         examples.all_pass(SCOPE[path][1])
         _forget(examples.RELOADED)
     if fate_of(path, source) != "survived":
