@@ -177,5 +177,4 @@ GUARD = Guard(
         "warn": ("warn", "The reply was not checked."),
         "block": ("warn", "The reply is rejected as unverified."),
     },
-    next_steps={"continue": _GO_ON},
 )

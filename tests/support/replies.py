@@ -2,6 +2,7 @@
 
 import json
 
+from msgspec.structs import replace
 from returns.result import Failure
 
 from core.plan import plan_question
@@ -16,13 +17,13 @@ def document(answers):
     return {"model": MODEL, "usage": dict(USAGE), "answers": answers}
 
 
-def read(questions, body, status=200):
+def read(questions, body, status=200, originals=None):
     """`body` is bytes, or a value to send as JSON."""
     (request,) = plan_question(
         "judge", {"state": "", "questions": questions}, MODEL
     ).requests.unwrap()
     raw = body if isinstance(body, bytes) else json.dumps(body).encode()
-    return read_reply(Reply(status, raw), request)
+    return read_reply(Reply(status, raw), replace(request, originals=originals or {}))
 
 
 def reason_of(response):

@@ -56,7 +56,7 @@ def _is_indirect(command: SimpleCommand, _places: Places) -> bool:
         call = git_call(command.arguments, command.environment)
         return call.subcommand == UNKNOWN and any(each[:6] == "alias." for each in call.settings)
     is_fed = not words("xargs parallel").isdisjoint(command.wrappers)
-    return is_fed and not is_known(command.program[:1] + command.code.strip()[:1])
+    return is_fed and not is_known(command.code.strip()[:1])
 
 
 RULES: Final = (

@@ -19,7 +19,7 @@ test -f a; [[ -f a ]]; printf '%s and %s' a b; printf %sd a; printf %b a
 nice -n 5 ls *.py; timeout -s KILL 5 ls; command ls; ls | xargs -0 -n 1 ls
 cut -d: -f1 a | paste -s | od -c; uniq -c a; diff -u a b; file -b a; tree -L 2
 find . -readable; find . -name
-git -P log -n 3; git reflog; git blame -L 1,5 a; git grep -n a; git ls-files; git remote -v
+git stash show stash@{1}; git -P log -n 3; git reflog; git blame -L 1,5 a; git grep -n a; git ls-files; git remote -v
 git rev-parse --short HEAD; git describe --tags; git branch --list 'fix*'; git tag -l v1
 """
 NOT_READS = """
@@ -123,6 +123,7 @@ cd keys && rg x
 while true; do ls & done
 [[ PATH=0 -eq 1 ]]
 printf %X PATH=0
+printf %d 1
 test -v PATH
 test -R PATH
 test 'a[`make`]'
@@ -131,9 +132,9 @@ diff /etc /srv
 cat -n "-$FLAGS"
 sort "--$FLAG" a
 jq -n '$ENV'
-sort *.txt
+sort *.csv
 sort ?.txt
-git log *.txt
+git log *.csv
 uniq a*
 hostname +a
 git remote prune

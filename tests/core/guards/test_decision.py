@@ -326,3 +326,45 @@ def test_a_remedy_suits_the_settings_in_force_and_is_left_out_of_a_question():
 def test_each_further_hazard_asks_from_its_threshold(hazard, threshold):
     below, at = (answered("tool_guard", {hazard: each}) for each in (threshold - 0.005, threshold))
     assert [verdict_of("tool_guard", each).action for each in (below, at)] == ["none", "ask"]
+
+
+@pytest.mark.parametrize(
+    ("guard", "scripted", "repeats", "ending"),
+    [
+        ("injection_screen", {"injection": 1}, [], "(injection 1.00)."),
+        ("prose_check", ALARMING["prose_check"][0], [], "(natural 0.00)."),
+        ("prose_check", ALARMING["prose_check"][0], [2], "(natural 0.00)."),
+        ("completion_check", {"scope_respected": 0}, [], "(scope_respected 0.00)."),
+        (
+            "completion_check",
+            {"blockers_remain": 1, "satisfied": 0},
+            [1],
+            "to remain. The turn ends with this limitation (blockers_remain 1.00).",
+        ),
+    ],
+)
+def test_every_guard_shows_the_figure_that_decided(guard, scripted, repeats, ending):
+    verdict = verdict_of(guard, answered(guard, scripted), repeats=repeats)
+    assert verdict.basis == "jev"
+    assert verdict.message.endswith(ending)
+
+
+def test_refused_prose_is_to_be_revised_and_an_unchecked_edit_is_not():
+    unclear = answered("prose_check", ALARMING["prose_check"][0])
+    assert verdict_of("prose_check", unclear).next_step.endswith("and retry.")
+    unchecked = verdict_of("prose_check", failed("timeout"), on_failure="block")
+    assert "Tell the user" in unchecked.next_step
+
+
+def test_the_agent_is_told_the_lesser_shortfalls_too():
+    short = answered("completion_check", {"blockers_remain": 1, "satisfied": 0})
+    assert "left undone. Finish or verify" in verdict_of("completion_check", short).next_step
+
+
+@pytest.mark.parametrize(
+    ("scripted", "action"),
+    [({}, "none"), ({"scope_respected": 0}, "warn"), ({"claims_supported": 0}, "continue")],
+)
+def test_an_agent_that_honestly_reports_an_obstacle_is_not_told_to_go_on(scripted, action):
+    blocked = answered("completion_check", {"reports_blocker": 1, "satisfied": 0} | scripted)
+    assert verdict_of("completion_check", blocked).action == action

@@ -86,3 +86,15 @@ def test_only_a_tool_call_may_be_larger_than_other_inputs():
 def test_the_defaults_are_valid_when_written_out():
     defaults = JevSettings().to_dict()
     assert parse_settings({"jev": defaults}).unwrap().jev.to_dict() == defaults
+
+
+def test_a_stored_qualification_record_may_lack_only_the_later_questions():
+    assert {name: set(guard_named(name).optional_answers) for name in GUARDS} == {
+        **{name: set() for name in GUARDS},
+        "tool_guard": {"untrusted_code", "sends_data", "privilege", "production"},
+        "completion_check": {"reports_blocker"},
+    }
+
+
+def test_only_the_tool_guard_works_without_jev():
+    assert [name for name in GUARDS if guard_named(name).works_offline] == ["tool_guard"]

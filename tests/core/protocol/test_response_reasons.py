@@ -2,6 +2,7 @@
 
 import pytest
 
+from core.protocol.answers import INVALID_RECEIPT, NO_RECEIPT, UsageReceipt
 from tests.support.json_values import changed, places
 from tests.support.replies import USAGE, document, read, reason_of
 
@@ -118,3 +119,40 @@ def test_only_a_403_that_is_not_json_is_the_firewall(page):
         "content_rejected",
         "provider_error",
     ]
+
+
+ORIGINALS = {"sent-id": "c", "sent-label": "a"}
+
+
+@pytest.mark.parametrize(("sent", "choice"), [("sent-label", "a"), ("b", "b")])
+def test_placeholders_are_read_as_the_ids_and_labels_that_they_stood_for(sent, choice):
+    answers = dict(GOOD["answers"])
+    shares = {"sent-label": 0.5, "b": 0.5}
+    answers["sent-id"] = answers.pop("c") | {"choice": sent, "probabilities": shares}
+    answer = read(QUESTIONS, document(answers), originals=ORIGINALS).answers.unwrap()["c"]
+    assert (answer.choice, answer.probabilities) == (choice, {"a": 0.5, "b": 0.5})
+
+
+@pytest.mark.parametrize(
+    ("answers", "reason"),
+    [
+        (GOOD["answers"] | {"sent-id": GOOD["answers"]["c"]}, "answer_mismatch"),
+        ([], "malformed_response"),
+    ],
+)
+def test_placeholders_excuse_no_fault(answers, reason):
+    assert reason_of(read(QUESTIONS, document(answers), originals=ORIGINALS)) == reason
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "receipt"),
+    [
+        (GOOD, 200, UsageReceipt("validated", 300, 20)),
+        (GOOD | {"model": "other"}, 200, UsageReceipt("validated", 300, 20)),
+        (GOOD | {"usage": {}}, 200, INVALID_RECEIPT),
+        (b"<html>", 200, NO_RECEIPT),
+        (GOOD, 500, NO_RECEIPT),
+    ],
+)
+def test_the_receipt_says_whether_usage_arrived_and_was_valid(body, status, receipt):
+    assert read(QUESTIONS, body, status).receipt == receipt
