@@ -19,7 +19,8 @@ test -f a; [[ -f a ]]; printf '%s and %s' a b; printf %sd a; printf %b a
 nice -n 5 ls *.py; timeout -s KILL 5 ls; command ls; ls | xargs -0 -n 1 ls
 cut -d: -f1 a | paste -s | od -c; uniq -c a; diff -u a b; file -b a; tree -L 2
 find . -readable; find . -name
-git stash show stash@{1}; git -P log -n 3; git reflog; git blame -L 1,5 a; git grep -n a; git ls-files; git remote -v
+git stash show stash@{1}; git -P log -n 3
+git reflog; git blame -L 1,5 a; git grep -n a; git ls-files; git remote -v
 git rev-parse --short HEAD; git describe --tags; git branch --list 'fix*'; git tag -l v1
 """
 NOT_READS = """
