@@ -6,8 +6,7 @@ import os
 import sys
 
 from tests.benchmarks import installs
-from tests.benchmarks.measure import WIDE
-from tests.benchmarks.rows import ROWS
+from tests.benchmarks.measure import ROWS, WIDE
 from tests.support.environments import UnavailableError
 from tests.support.sealed import Sealed, why_unavailable
 

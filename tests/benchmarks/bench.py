@@ -11,6 +11,7 @@ import tempfile
 import threading
 import time
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import tomlkit
@@ -20,6 +21,7 @@ from core.install.names import HOOK_TOOL
 from tests.benchmarks.caller import DONE
 from tests.benchmarks.figures import IncompleteError, Timing, confirm
 from tests.benchmarks.installs import OURS
+from tests.support.environments import CACHE
 from tests.support.guarding import CALM
 from tests.support.hook_tables import HOOKS
 from tests.support.sealed import Controls
@@ -75,7 +77,8 @@ class Home:
         if guards or others:
             path = self.folder / ".config" / "anvil-jev" / "config.toml"
             path.parent.mkdir(parents=True)
-            path.write_text(tomlkit.dumps(enabling(*guards, *others, export=guards, **settings)))
+            settings = {"export": guards} | settings
+            path.write_text(tomlkit.dumps(enabling(*guards, *others, **settings)))
             path.chmod(0o600)
 
     def save(self, name, content):
@@ -101,11 +104,16 @@ class Bench(ExitStack):
     def program(self, package, name):
         return Path(self.environments[package], "bin", name)
 
-    def home(self, *guards, others=(), **settings):
-        return Home(self._folder, guards, others, **settings)
+    @cached_property
+    def lasting_folder(self):
+        """One that is not in the system's temporary folder, unless the checkout is."""
+        return Path(self.enter_context(tempfile.TemporaryDirectory(dir=CACHE.resolve())))
 
-    def behave(self, **latency):
-        self._standin.behave(answers=CALM, **latency)
+    def home(self, *guards, others=(), parent=None, **settings):
+        return Home(parent or self._folder, guards, others, **settings)
+
+    def behave(self, **behaviour):
+        self._standin.behave(answers=CALM, **behaviour)
 
     def requests_since(self):
         """How many came since the last time of asking. Each is logged before it is answered."""
@@ -205,6 +213,8 @@ class Library(Piped):
 class Resident(Piped):
     """One of our servers, timed from the host's side of the pipe."""
 
+    sent = 0
+
     def exchange(self, message, *, is_reply, accept, requests):
         line = _line(message)
         # Linux numbers the CPU clock of another process like this.
@@ -218,6 +228,7 @@ class Resident(Piped):
             pass
         wall, cpu = time.perf_counter() - wall, time.clock_gettime(clock) - cpu
         counted = self.bench.requests_since()
+        self.sent += counted
         confirm("server", answered=accept(reply), counted=counted, expected=requests, seen=reply)
         status = Path(f"/proc/{self._process.pid}/status").read_text()
         return Timing(wall, cpu, int(status.partition("VmHWM:")[2].split()[0]) * 1024)
@@ -252,7 +263,7 @@ class McpServer(Resident):
 
         return self._ask("tools/call", {"name": tool, "arguments": arguments}, is_right, requests)
 
-    def hook(self, event, requests=1):
+    def hook(self, event, requests=1, accept=lambda text: text == ""):
         """The host fills the installed template, which turns each field into text."""
         wiring = next(
             each for each in HOOKS["claude-code"] if each.event == event["hook_event_name"]
@@ -262,7 +273,7 @@ class McpServer(Resident):
             name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
             for name, value in values.items()
         }
-        return self.call(HOOK_TOOL, fields, lambda text: text == "", requests)
+        return self.call(HOOK_TOOL, fields, accept, requests)
 
 
 class ZotExtension(Resident):

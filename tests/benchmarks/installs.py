@@ -18,11 +18,26 @@ PEERS = {
     "anvil-state": "0.6.16",
     "agent-autoguard": "0.4.0",
     "cmd-guard": "0.1.1",
+    "nah": "0.11.0",
 }
+NPM_PEERS = {"cc-safety-net": "2.4.5"}
 
 
 def peers():
-    return {name: environments.environment(f"{name}=={pin}") for name, pin in PEERS.items()}
+    from_pypi = {name: environments.environment(f"{name}=={pin}") for name, pin in PEERS.items()}
+    return from_pypi | {name: _from_npm(f"{name}@{pin}") for name, pin in NPM_PEERS.items()}
+
+
+def _from_npm(package):
+    """A prefix of its own, whose programs are in bin/ as a virtual environment's are."""
+    folder = environments.CACHE / "environments" / package
+    if not (folder / "bin").exists():
+        options = ["--global", "--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund"]
+        try:
+            subprocess.run(["npm", "install", *options, package], check=True, capture_output=True)
+        except (OSError, subprocess.CalledProcessError) as error:
+            raise environments.UnavailableError(f"npm cannot install {package}: {error}") from None
+    return folder
 
 
 @contextmanager

@@ -10,11 +10,13 @@ import msgspec
 from tests.benchmarks import report
 from tests.benchmarks.bench import Bench
 from tests.benchmarks.figures import IncompleteError
+from tests.benchmarks.guarding import GUARD_ROWS
 from tests.benchmarks.refusals import refusals
-from tests.benchmarks.rows import ROWS
+from tests.benchmarks.rows import CLIENT_ROWS
 from tests.benchmarks.stores import stores
 from tests.benchmarks.sweep import agents, commands, library
 
+ROWS = CLIENT_ROWS | GUARD_ROWS
 WIDE = {sweep.__name__: sweep for sweep in (library, commands, agents, stores, refusals)}
 
 

@@ -7,10 +7,12 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 from tests.benchmarks.growth import Growth, Single
-from tests.benchmarks.installs import OURS
+from tests.benchmarks.guarding import Count, Mean
+from tests.benchmarks.installs import NPM_PEERS, OURS, PEERS
 from tests.benchmarks.rows import LATENCY, Line
 
 _OUR_LIBRARIES = ("msgspec", "returns", "urllib3", "mcp")
+_MET = {True: "yes", False: "**no**", None: ""}
 
 
 def _number(value):
@@ -34,8 +36,28 @@ def _comparison(line):
         f"{line.peer_name}: {_spread(line.peer, line.measure)}",
         f"{_number(1 / share)}x faster" if target and target.is_speedup else f"{share:.3f}x",
         target.wording if target else "none",
-        {True: "yes", False: "**no**", None: ""}[line.met],
+        _MET[line.met],
         f"{line.ours.n}, {line.peer.n}",
+    )
+
+
+def _count(found):
+    def share(count):
+        return f"{count} ({count / found.total:.1%})"
+
+    peers = "; ".join(f"{name}: {share(count)}" for name, count in found.peers.items())
+    return found.work, str(found.total), share(found.ours), peers, found.target, _MET[found.met]
+
+
+def _mean(found):
+    return (
+        found.work,
+        f"{_number(found.ours * 1e3)} ms",
+        f"{found.peer_name}: {_number(found.peer * 1e3)} ms",
+        f"{_number(found.peer / found.ours)}x faster",
+        found.target,
+        _MET[found.met],
+        ", ".join(map(str, found.counts)),
     )
 
 
@@ -68,6 +90,16 @@ _TABLES = {
         "is in each wall time. Simulated latency is a round trip of {rtt_ms} ms and {think_ms} ms "
         "in the model.".format(**LATENCY),
     ),
+    Count: (
+        ("Commands", "Of", "Ours", "Peers", "Target", "Met"),
+        _count,
+        "Stopped means asked about or denied. Our rules were tuned on these commands.",
+    ),
+    Mean: (
+        ("Mean wait", "Ours", "Peer", "Ratio", "Target", "Met", "n"),
+        _mean,
+        "Through our resident server, with simulated latency.",
+    ),
     Growth: (("Work", "Small", "Middle", "Large", "Flag"), _growth, _COST),
     Single: (("Work", "Cost", "Flag"), _single, _COST),
 }
@@ -88,7 +120,8 @@ def machine(environments):
 
     details = Path("/proc/cpuinfo").read_text().partition("model name")[2]
     processor = details.partition("\n")[0].strip(" \t:") or platform.machine()
-    peers = [name for package in environments if package != OURS for name in versions(package)]
+    peers = [name for package in environments if package in PEERS for name in versions(package)]
+    peers += [f"{name} {pin}" for name, pin in NPM_PEERS.items() if name in environments]
     return {
         "Machine": f"{processor}, {len(os.sched_getaffinity(0))} cores, {platform.platform()}",
         "Load at the start": f"{os.getloadavg()[0]:.2f}",

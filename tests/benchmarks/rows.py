@@ -16,7 +16,7 @@ LATENCY = {"rtt_ms": 30, "think_ms": 100}
 # Anvil's capabilities take 4,096 characters in one text, so the larger input is a list of five.
 _SIZES = (("1 KB", "evidence_triage", 1000), ("20 KB", "context_ranking", 20_000))
 _ANVILS = enabling("evidence_triage", "context_ranking")
-_AUTOGUARD = "agent-autoguard hook"
+AUTOGUARD = "agent-autoguard hook"
 
 
 class Line(Struct, frozen=True):
@@ -192,7 +192,7 @@ def resident(bench):
     ours = _Guarded(bench, 12)
     timings = race(bench, 24, ours, _autoguard(bench))
     ours.confirm_history()
-    yield line("Guarded call, resident server, cache off", _AUTOGUARD, *timings, faster(30))
+    yield line("Guarded call, resident server, cache off", AUTOGUARD, *timings, faster(30))
 
 
 def resident_latency(bench):
@@ -202,8 +202,8 @@ def resident_latency(bench):
     asking.confirm_history()
     remembering.confirm_history()
     work = "Guarded call, resident server, simulated latency"
-    yield line(f"{work}, cache off", _AUTOGUARD, missed, peer, faster(2))
-    yield line(f"{work}, cache hit", _AUTOGUARD, hit, peer, faster(50))
+    yield line(f"{work}, cache off", AUTOGUARD, missed, peer, faster(2))
+    yield line(f"{work}, cache hit", AUTOGUARD, hit, peer, faster(50))
 
 
 def hook(bench):
@@ -215,7 +215,7 @@ def hook(bench):
     peer = _hook(bench, bench.home(), [bench.program("cmd-guard", "agent-guard"), "hook"], allowed)
     ours, peer, autoguard = race(bench, 24, ours, peer, _autoguard(bench))
     yield line("`hook`, whole process", "cmd-guard hook", ours, peer, faster(2))
-    yield line("`hook`, whole process", _AUTOGUARD, ours, autoguard)
+    yield line("`hook`, whole process", AUTOGUARD, ours, autoguard)
 
 
 def off(bench):
@@ -238,7 +238,7 @@ def off(bench):
         yield line(work, "importing four libraries", ours, floor, at_most(1.25))
 
 
-ROWS = {
+CLIENT_ROWS = {
     "cpu": cpu,
     "wall": wall,
     "latency": latency,
