@@ -79,10 +79,10 @@ class _Handler(BaseHTTPRequestHandler):
             position = sum(entry.items() <= json.loads(line).items() for line in earlier)
             with (folder / "requests.jsonl").open("a") as log:
                 log.write(json.dumps({**entry, "body": asked}) + "\n")
-        if number >= _MOST_REQUESTS:
+        steps = json.loads((folder / "script.json").read_text())
+        if number >= max(_MOST_REQUESTS, 2 * len(steps)):
             self.send_error(400)
             return
-        steps = json.loads((folder / "script.json").read_text())
         script = [step for step in steps if step.get("subagent", False) == subagent]
         step = script[position] if scripted and position < len(script) else _LAST
         self.send_response(200)
