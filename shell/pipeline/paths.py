@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import chain
 
 from msgspec.structs import replace
@@ -32,21 +33,23 @@ def survey(value: Json, settings: Settings, situation: Situation | None) -> Path
     cwd = given if isinstance(given, str) else project or ""
     private, env = private_files(settings), current_environment()
     config = locations.config_folder()
-    cache, state = locations.cache_folder(), locations.state_folder()
-    ours = (*private, config, cache, state, user_file(), os.path.dirname(OFF_FILE))
+    cached, state = locations.cache_folder(), locations.state_folder()
+    ours = (*private, config, cached, state, user_file(), os.path.dirname(OFF_FILE))
     hosts = [host.locator()(env) for host in all_hosts().values()]
-    bases = {"XDG_CONFIG_HOME": config, "XDG_CACHE_HOME": cache, "XDG_STATE_HOME": state}
+    bases = {"XDG_CONFIG_HOME": config, "XDG_CACHE_HOME": cached, "XDG_STATE_HOME": state}
     own_settings = filter(None, (settings.file, locations.config_file()))
     known: dict[str, tuple[str, ...]] = {}
+    # The project, the working directory and a path in the input are often one folder.
+    names_for = cache(_names)
     paths = PathContext(
         model=settings.jev.model,
-        home=_real("~"),
-        project=_real(project or cwd) if project or cwd else "",
-        cwd="".join(_names(cwd, "")[:1]) if cwd else "",
+        home="".join(_names("~", "")[-1:]),
+        project="".join(names_for(project or cwd, "")[-1:]) if project or cwd else "",
+        cwd="".join(names_for(cwd, "")[:1]) if cwd else "",
         names={
             str(with_valid_unicode(path)): names
             for path in set(paths_in(value))
-            if (names := _names(path, "" if path == cwd else cwd))
+            if (names := names_for(path, "" if path == cwd else cwd))
         },
         private_files=_with_links(chain(private, *(host.credentials for host in hosts)), known),
         # Anvil's own YAML file holds more than our settings.
@@ -104,7 +107,3 @@ def _names(path: str, cwd: str) -> tuple[str, ...]:
         return tuple(map(_with_slashes, names_of(joined))) if len(joined) <= _LONGEST_PATH else ()
     except (OSError, ValueError):
         return ()
-
-
-def _real(path: str) -> str:
-    return "".join(_names(path, "")[-1:])

@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import suppress
+from functools import lru_cache
 
 from core.install.locations import Environment
 
@@ -14,12 +15,23 @@ def current_environment() -> Environment:
         variables=os.environ,
         home=os.path.expanduser("~"),
         platform=sys.platform,
-        path=lambda *parts: os.path.abspath(os.path.join(*parts)),
+        path=_path,
         exists=os.path.exists,
         real_path=os.path.realpath,
         names_in=_names_in,
         is_listening=_is_listening,
     )
+
+
+def _path(*parts: str) -> str:
+    return _if_absolute(*parts) or os.path.abspath(os.path.join(*parts))
+
+
+@lru_cache(maxsize=256)
+def _if_absolute(*parts: str) -> str | None:
+    """Every guarded call asks for the same few. A relative one depends on where we are now."""
+    joined = os.path.join(*parts)
+    return os.path.abspath(joined) if os.path.isabs(joined) else None
 
 
 def _names_in(folder: str) -> list[str]:

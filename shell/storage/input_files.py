@@ -15,7 +15,7 @@ from shell.storage.files import NotRegularError, TooLargeError, names_of, read_r
 def private_files(settings: Settings) -> list[str]:
     """The settings file in force, the user's own and the key file, whatever they are called."""
     named = filter(None, (settings.file, locations.config_file(), settings.jev.api_key_file))
-    return [os.path.realpath(os.path.expanduser(path)) for path in named]
+    return [os.path.realpath(os.path.expanduser(path)) for path in dict.fromkeys(named)]
 
 
 def read_source(

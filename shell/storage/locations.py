@@ -8,8 +8,11 @@ _FOLDER = "anvil-jev"
 def _base(variable: str, default: str) -> str:
     # The XDG specification says to ignore a relative value, which a repository could supply.
     value = os.environ.get(variable, "")
-    if os.path.isabs(value):
+    if value and os.path.isabs(value):
         return value
+    # The usual answer, at a fraction of the cost of `expanduser`: each call asks a dozen times.
+    if os.name == "posix" and (home := os.environ.get("HOME", "")).startswith("/"):
+        return os.path.normpath(home.rstrip("/") + default[1:])
     # Joined to the root in case there is no home folder, and `~` stays a relative name.
     return os.path.normpath(os.path.join(os.sep, os.path.expanduser(default)))
 
