@@ -14,7 +14,8 @@ def search_for(keywords: Sequence[bytes]) -> Callable[[bytes], list[Hit]]:
     except ImportError:
         # It has no wheel for a new Python until some months after that is released.
         return partial(one_by_one, keywords)
-    search = BytesAhoCorasick(keywords, implementation=Implementation.DFA)
+    # A DFA saves 17 µs on 20 KB, and costs every process 0.7 ms and 2 MB to build.
+    search = BytesAhoCorasick(keywords, implementation=Implementation.ContiguousNFA)
     return partial(search.find_matches_as_indexes, overlapping=True)
 
 
