@@ -1,4 +1,4 @@
-"""Runs work side by side, in order of arrival, on threads that exist only while there is work.
+"""Runs work side by side, in order of arrival, on threads that end when the work does.
 
 Not an executor, which keeps idle threads, holds up the exit, raises when the system has no thread
 to spare, and refuses work once a program's main thread has returned.
@@ -69,11 +69,16 @@ class Job(Generic[R]):
 
 
 class Workers:
-    """Up to `most` threads: fewer where the system is short of them, and none while idle."""
+    """Up to `most` threads, and fewer where the system is short of them.
 
-    def __init__(self, most: int) -> None:
+    One idle thread waits `idle_seconds` for more work, since starting one is a good part of a
+    quick verdict's time. Only a process of our own should keep it.
+    """
+
+    def __init__(self, most: int, idle_seconds: float = 0.0) -> None:
         self._most = most
-        self._lock = threading.Lock()
+        self._idle_seconds = idle_seconds
+        self._lock = threading.Condition(threading.Lock())
         self._waiting: dict[Job[Any], None] = {}  # Oldest first.
         self._threads: list[threading.Thread] = []
         self._working = self._running = 0
@@ -82,6 +87,7 @@ class Workers:
         """False, and no job is kept, when there is no thread to run them."""
         with self._lock:
             self._waiting.update(dict.fromkeys(jobs))
+            self._lock.notify()
             self._grow()
             if not self._working:
                 self._waiting.clear()
@@ -100,6 +106,9 @@ class Workers:
             self._waiting.clear()
 
     def join(self) -> None:
+        with self._lock:
+            self._idle_seconds = 0.0
+            self._lock.notify()
         for thread in self._threads:
             thread.join()
 
@@ -118,15 +127,24 @@ class Workers:
             self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
 
     def _work(self) -> None:
-        job = self._next(after_one=False)
+        job = self._next()
         while job:
             job.run()
-            done, job = job, self._next(after_one=True)
-            done.finish(None if job else threading.current_thread())
+            with self._lock:
+                self._running -= 1
+            if self._idle_seconds:
+                job.finish(None)
+                job = self._next()
+            else:
+                done, job = job, self._next()
+                done.finish(None if job else threading.current_thread())
 
-    def _next(self, *, after_one: bool) -> Job[Any] | None:
+    def _next(self) -> Job[Any] | None:
         with self._lock:
-            self._running -= after_one
+            if self._working == self._running + 1:
+                self._lock.wait_for(
+                    lambda: self._waiting or not self._idle_seconds, self._idle_seconds
+                )
             if not self._waiting:
                 self._working -= 1
                 return None

@@ -47,12 +47,15 @@ class Checker(Struct, frozen=True):
     seconds: float
     # Cancelled when the host shuts down.
     closing: Cancellation = field(default_factory=Cancellation)
+    # A server's, for events of one check. Each larger event is held to `AT_ONCE` by its own.
+    kept_workers: Workers | None = None
 
     def run(self, checks: Sequence[Check], jev: JevSettings, origin: HostCall) -> list[Verdict]:
         """A verdict for each check, in order, with the id of its row in the history."""
         if not checks:
             return []
-        abandoned, workers, history = Cancellation(), Workers(AT_ONCE), HostHistory(origin)
+        abandoned, history = Cancellation(), HostHistory(origin)
+        workers = self.kept_workers if self.kept_workers and len(checks) == 1 else Workers(AT_ONCE)
         longest = min(CATALOG[check.guard].longest_seconds for check in checks)
         seconds = min(jev.timeout_seconds, longest)
         shared = Deadline(seconds, self.effects.clock) if len(checks) > 1 else None

@@ -22,6 +22,7 @@ from shell.hosts.enabled import EnabledGuards
 from shell.hosts.reading import read_transcript
 from shell.hosts.streams import Stream
 from shell.pipeline.observing import HISTORY, HostHistory, report
+from shell.threads import Workers
 from shell.settings.config_file import Config, with_remedy
 
 _REVIEW_SECONDS: Final = 4.0
@@ -38,8 +39,9 @@ class Responder:
         *,
         resident: bool,
         seconds: float = ANSWER_SECONDS,
+        kept_workers: Workers | None = None,
     ) -> None:
-        self.host, self.checker = host, Checker(config, effects, seconds)
+        self.host, self.checker = host, Checker(config, effects, seconds, kept_workers=kept_workers)
         self._project = host.project(os.environ, _starting_folder())
         self._counter = MemoryCounter() if resident else StoredCounter("repeats")
         self._stream = Stream(resident=resident)

@@ -52,6 +52,7 @@ _BUSY: Final = "anvil-jev is too busy to take this call, and sent nothing. Try a
 _MOST_AT_ONCE: Final = 64
 # With the time to answer, this is within a host's timeout, at which it would run the call.
 _QUEUE_SECONDS: Final = 8.0
+_IDLE_SECONDS: Final = 120.0
 _STACK_BYTES: Final = 4 * 2**20
 _M_ARENA_MAX: Final = -8  # From glibc's malloc.h.
 
@@ -63,7 +64,7 @@ def serve(host_name: str | None, config: Config, effects: Effects) -> None:
     # As an exception, an interrupt would wait for the thread that is reading standard input.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     _make_threads_small()
-    tools = Tools(host_name, config, effects)
+    tools = Tools(host_name, config, effects, idle_seconds=_IDLE_SECONDS)
     anyio.run(_serve, tools)
     tools.finish()
 
@@ -95,15 +96,18 @@ class Tools:
         effects: Effects,
         ask_seconds: float = limits.ASK_SECONDS,
         queue_seconds: float = _QUEUE_SECONDS,
+        idle_seconds: float = 0.0,
     ) -> None:
         self._config, self._effects, self._ask_seconds = config, effects, ask_seconds
         self._hooked: tuple[Responder, Dialect] | None = None
         if host_name and (host := host_named(host_name)).dialect:
-            self._hooked = Responder(host, config, effects, resident=True), host.dialect()
+            checks = Workers(_MOST_AT_ONCE, idle_seconds)
+            responder = Responder(host, config, effects, resident=True, kept_workers=checks)
+            self._hooked = responder, host.dialect()
         self._listed: bool | None = None
         self._queue_seconds = queue_seconds
         # Apart, since a slow judge must not hold up a hook.
-        self._hooks, self._judges = Workers(_MOST_AT_ONCE), Workers(_MOST_AT_ONCE)
+        self._hooks, self._judges = Workers(_MOST_AT_ONCE, idle_seconds), Workers(_MOST_AT_ONCE)
 
     def server(self) -> Server[Any]:
         server: Server[Any] = Server(

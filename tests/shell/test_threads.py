@@ -93,3 +93,21 @@ threading.Thread(target=work).start()
 """
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
     assert (ran.stdout, ran.stderr) == ("validated\n", "")
+
+
+def test_one_idle_thread_is_kept_for_the_next_job_until_the_workers_are_joined():
+    workers = Workers(4, idle_seconds=600)
+
+    def run_at_once(count):
+        together = threading.Barrier(count, timeout=60)
+        jobs = [Job(lambda: (together.wait(), threading.current_thread())[1]) for _ in range(count)]
+        assert workers.submit(*jobs)
+        assert all(job.wait(60) for job in jobs)
+        return {job.result() for job in jobs}
+
+    (first,) = run_at_once(1)
+    assert run_at_once(1) == {first}
+    burst = run_at_once(4)
+    assert (len(burst), first in burst) == (4, True)
+    workers.join()
+    assert not any(thread.is_alive() for thread in burst)
