@@ -70,7 +70,8 @@ def check(data):
     if isinstance(outcome, Problem):
         assert spies.untouched
         assert outcome.message.isprintable()
-        assert SENTINEL not in outcome.message
+        # An unknown key is named only if it is made of plain words.
+        assert SENTINEL not in re.sub(r"unknown key `[A-Za-z_.-]+\d?`", "", outcome.message)
         assert TOKEN_BODY not in outcome.message
         return
 

@@ -22,8 +22,8 @@ from shell.hosts.enabled import EnabledGuards
 from shell.hosts.reading import read_transcript
 from shell.hosts.streams import Stream
 from shell.pipeline.observing import HISTORY, HostHistory, report
-from shell.threads import Workers
 from shell.settings.config_file import Config, with_remedy
+from shell.threads import Workers
 
 _REVIEW_SECONDS: Final = 4.0
 
