@@ -9,10 +9,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 import shell
 from core.guards.verdict import Verdict
 from core.results.annotation import Annotation
+from core.settings.source import OWN_FILE
 from shell.api.preview import Preview
 from shell.cli import results
 from shell.cli.outcome import Outcome, Report
@@ -60,7 +62,9 @@ def run(_: Namespace) -> Outcome:
 
 def _ask(config: dict[str, object], provider: ScriptedProvider) -> Annotation:
     effects = Spies(provider).effects
-    return shell.run(_CAPABILITY, _SAMPLE, config=config, allow_export=True, effects=effects)
+    annotation = shell.run(_CAPABILITY, _SAMPLE, config=config, allow_export=True, effects=effects)
+    # The reader is at a terminal and passed no `config`, so a remedy should name our commands.
+    return replace(annotation, settings_source=OWN_FILE)
 
 
 def _scenes() -> Iterator[_Scene]:

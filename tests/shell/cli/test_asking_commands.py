@@ -166,3 +166,9 @@ def test_help_version_and_a_near_miss():
     assert "Did you mean `evaluate`?" in cli("evalute").err
     for words in (["--help"], ["evaluate", "--help"]):
         assert max(map(len, cli(*words).out.splitlines())) <= 80
+
+
+def test_the_demo_gives_the_remedies_of_the_command_line():
+    shown = " ".join(cli("demo").out.split())
+    assert "Jev is off. Turn it on with `anvil-jev enable evidence_triage --allow-api`." in shown
+    assert "`config`" not in shown
