@@ -119,7 +119,7 @@ def _pack(found: Extraction, model: str, named: Sequence[str]) -> Selection:
             request, room = filling, room - size
         requests.setdefault(request, []).append(item)
         under = replace(story, title=masked(story.title)) if story else None
-        shown = redact(criterion.text).value
+        shown = masked(criterion.text)
         selected.append(Selected(f"c{number}", criterion.line, shown, request, under))
     items = (Item(name, CAPABILITY, {"criteria": held}) for name, held in requests.items())
     coverage = Coverage(
