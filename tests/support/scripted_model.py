@@ -4,8 +4,10 @@
 
 It prints its port, and serves until standard input closes. The Nth request that offers tools gets
 the Nth step of FOLDER/script.json, and every request is appended to FOLDER/requests.jsonl. A step
-is {"say": [chunk, ...]}, or {"call": item} in the API's own shape. Codex's subagents run beside
-their parent, so they count apart, through the steps that have "subagent": true.
+is {"say": [chunk, ...]}, or {"call": item}. The item is in the API's own shape for OpenAI's
+responses, and is {"name": ..., "input": {...}} for Anthropic's messages and OpenAI's chat
+completions, which also take {"calls": [item, ...]}. Codex's subagents run beside their parent, so
+they count apart, through the steps that have "subagent": true.
 """
 
 import json
@@ -19,6 +21,7 @@ _LAST = {"say": ["The script is over."]}
 # An error ends a turn that a hook keeps continuing.
 _MOST_REQUESTS = 20
 _CHUNK_SECONDS = 0.3
+_STREAM = "text/event-stream"
 
 
 def _anthropic(step, number):
@@ -56,6 +59,62 @@ def _openai(step, number):
     yield "response.completed", response
 
 
+def _chat_calls(step, number):
+    calls = step["calls"] if "calls" in step else [step["call"]]
+    return [
+        {
+            "index": index,
+            "id": f"call_{number}_{index}",
+            "type": "function",
+            "function": {"name": call["name"], "arguments": json.dumps(call["input"])},
+        }
+        for index, call in enumerate(calls)
+    ]
+
+
+def _chat_reply(kind, number, **choice):
+    usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+    head = {"id": f"chat_{number}", "object": kind, "created": 1, "model": "scripted"}
+    return {**head, "choices": [{"index": 0, **choice}], "usage": usage}
+
+
+def _chat_whole(step, number):
+    if "say" in step:
+        message, finish = {"content": "".join(step["say"])}, "stop"
+    else:
+        message, finish = {"content": None, "tool_calls": _chat_calls(step, number)}, "tool_calls"
+    message["role"] = "assistant"
+    yield json.dumps(_chat_reply("chat.completion", number, message=message, finish_reason=finish))
+
+
+def _chat_stream(step, number):
+    def frame(delta, finish=None):
+        chunk = _chat_reply("chat.completion.chunk", number, delta=delta, finish_reason=finish)
+        return f"data: {json.dumps(chunk)}\n\n"
+
+    if "say" in step:
+        for chunk in _paced(step["say"]):
+            yield frame({"role": "assistant", "content": chunk})
+    else:
+        yield frame({"role": "assistant", "tool_calls": _chat_calls(step, number)})
+    yield frame({}, "stop" if "say" in step else "tool_calls")
+    yield "data: [DONE]\n\n"
+
+
+def _named(events):
+    for name, data in events:
+        yield f"event: {name}\ndata: {json.dumps({'type': name, **data})}\n\n"
+
+
+def _reply(path, asked, step, number):
+    """The content type, and the pieces of the body, in the API that `path` belongs to."""
+    if path.endswith("/chat/completions"):
+        if asked.get("stream"):
+            return _STREAM, _chat_stream(step, number)
+        return "application/json", _chat_whole(step, number)
+    return _STREAM, _named((_openai if path.endswith("/responses") else _anthropic)(step, number))
+
+
 def _paced(chunks):
     for index, chunk in enumerate(chunks):
         time.sleep(_CHUNK_SECONDS if index else 0)
@@ -65,7 +124,6 @@ def _paced(chunks):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["content-length"]))
-        is_openai = self.path.endswith("/responses")
         asked = json.loads(body)
         # A host also asks for titles and summaries, with no tools or in a fixed format.
         has_tools = bool(asked.get("tools")) or b'"additional_tools"' in body
@@ -85,12 +143,12 @@ class _Handler(BaseHTTPRequestHandler):
             return
         script = [step for step in steps if step.get("subagent", False) == subagent]
         step = script[position] if scripted and position < len(script) else _LAST
+        content_type, pieces = _reply(self.path, asked, step, number)
         self.send_response(200)
-        self.send_header("content-type", "text/event-stream")
+        self.send_header("content-type", content_type)
         self.end_headers()
-        for name, data in (_openai if is_openai else _anthropic)(step, number):
-            frame = f"event: {name}\ndata: {json.dumps({'type': name, **data})}\n\n"
-            self.wfile.write(frame.encode())
+        for piece in pieces:
+            self.wfile.write(piece.encode())
 
     def log_message(self, *_):
         pass
