@@ -139,6 +139,19 @@ def test_install_reinstall_and_uninstall_restore_the_files(files, first, second)
     assert texts_of(carry_out(found, found.uninstalling(empties))[0]) == texts_of(original)
 
 
+@given(HOMES, LAUNCHES, st.lists(st.booleans(), min_size=1, max_size=4))
+def test_switching_between_server_and_process_hooks_restores_the_files(files, launch, choices):
+    found = original = parse(*files).unwrap()
+    receipts = {"server": {}, "hooks": {}}
+    for served in choices:
+        edits = found.installing(launch, jev("block"), NAME, receipts.get, allow_optional=served)
+        found, empties = carry_out(found, edits)
+        receipts = {path: {**kept, **empties(path)} for path, kept in receipts.items()}
+        assert (found.server is not None, found.launch) == (served, launch)
+        assert (NAME in "".join(filter(None, texts_of(found)))) == served
+    assert texts_of(carry_out(found, found.uninstalling(receipts.get))[0]) == texts_of(original)
+
+
 @given(toml_files().filter(bool), LAUNCHES)
 def test_the_rest_of_codexs_config_means_what_it_did(text, launch):
     original = parse("codex", text, None).unwrap()

@@ -82,6 +82,8 @@ class FileEdit(Struct, frozen=True):
     notes: tuple[str, ...] = ()
     # The text to start from if there is no file.
     template: str = ""
+    # Whether it leaves nothing of ours in the file, so that there is nothing more to restore.
+    uninstalls: bool = False
 
     def apply(self, before: str | None) -> Result[FileChange, Refusal]:
         inline = self.file.named_in(_INLINE)

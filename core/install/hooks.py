@@ -36,7 +36,8 @@ class Hook(Struct, frozen=True):
     event: str
     # Only these reach the server. A host may fail a hook that names a field which its event lacks.
     fields: tuple[str, ...] = ()
-    # A `command` hook runs `anvil-jev hook HOST`, and is given the whole event.
+    # A `command` hook runs `anvil-jev hook HOST`, and is given the whole event. Without a server,
+    # every hook is one.
     type: Literal["mcp_tool", "command"] = "mcp_tool"
     # The guards' time, and our own start and reading of the event on a busy machine.
     timeout: int = 20
@@ -44,6 +45,8 @@ class Hook(Struct, frozen=True):
     may_fail_closed: bool = False
     # Whether a `command` hook answers in its place while it cannot reach the server.
     has_standby: bool = False
+    # Whether it has no purpose without the server.
+    needs_server: bool = False
 
     @property
     def input(self) -> dict[str, str]:
@@ -90,7 +93,8 @@ class HookList(ConfigSection):
         return found
 
     def content(self, options: InstallOptions, installed: Table) -> Table:
-        return {hook.event: [*self._handlers(hook, options)] for hook in self._hooks}
+        hooks = (hook for hook in self._hooks if options.is_served or not hook.needs_server)
+        return {hook.event: [*self._handlers(hook, options)] for hook in hooks}
 
     def launch(self, installed: Table) -> Launch | None:
         handlers = (table_at(each) for event in installed for each in list_at(installed, event))
@@ -125,11 +129,11 @@ class HookList(ConfigSection):
         limits: Table = {"timeout": hook.timeout}
         if options.fails_closed and hook.may_fail_closed:
             limits["onFailure"] = "block"
-        if hook.type == "command":
+        if hook.type == "command" or not options.is_served:
             yield {"type": "command", "command": command, **limits}
-        else:
-            call: Table = {"server": options.name, "tool": HOOK_TOOL, "input": {**hook.input}}
-            yield {"type": "mcp_tool", **call, **limits}
+            return
+        call: Table = {"server": options.name, "tool": HOOK_TOOL, "input": {**hook.input}}
+        yield {"type": "mcp_tool", **call, **limits}
         if hook.has_standby:
             yield {"type": "command", "command": self._standby + command, **limits}
 

@@ -1,7 +1,8 @@
 """What a host supplies in order to be installed: a list of files, each with a section of ours.
 
 They are written in order and emptied in reverse, and the host must work after each. So the first
-says how to start us, and hooks follow: one that fails closed would block every call without it.
+says how to start our server, and hooks follow: one that fails closed would block every call
+without it. A host that has no server lists only its hooks, each of which starts a process.
 """
 
 import json
@@ -44,13 +45,16 @@ class Server(Struct, frozen=True):
     # The handshake: what the host says first, and where the reply has our name.
     opening: str = ""
     introduction: tuple[str, ...] = ()
+    # Whether it needs the `agents` extra. Without that, the host's hooks start a process instead.
+    is_optional: bool = False
 
 
 def mcp_server(host: str, judge_tool: Callable[[str], str]) -> Server:
     client = {"name": "anvil-jev install", "version": __version__}
     params = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
     request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params})
-    return Server(("mcp", "--host", host), judge_tool, request + "\n", ("result", "serverInfo"))
+    words, introduction = ("mcp", "--host", host), ("result", "serverInfo")
+    return Server(words, judge_tool, request + "\n", introduction, is_optional=True)
 
 
 class Installer(Struct, frozen=True):
@@ -60,6 +64,13 @@ class Installer(Struct, frozen=True):
     extra_edits: Callable[["HostConfig", list[FileEdit]], list[FileEdit]] = lambda _, edits: edits
     # What else stops the host from running us, given the key's variable if the settings are valid.
     obstacles: Callable[["HostConfig", str | None], Iterable[Fault]] = lambda _config, _key: ()
+    # The host is on this machine if one of these is on PATH, or if its own folder exists.
+    executables: tuple[str, ...] = ()
+    folder: Callable[[Environment], str] | None = None
+
+    def server_to_use(self, *, allow_optional: bool) -> Server | None:
+        server = self.server
+        return server if server and (allow_optional or not server.is_optional) else None
 
 
 class HostConfig(Struct, frozen=True):
@@ -79,25 +90,47 @@ class HostConfig(Struct, frozen=True):
 
     @property
     def launch(self) -> Launch | None:
-        return self.files[0].section.launch(self.files[0].installed(self.name))
+        launches = (file.section.launch(file.installed(self.name)) for file in self.files)
+        return next(filter(None, launches), None)
+
+    @property
+    def server(self) -> Server | None:
+        """The one that it is installed with. An optional server has a name only while it is."""
+        return self.installer.server_to_use(allow_optional=bool(self.name))
 
     @property
     def is_installed(self) -> bool:
         """Whether any part of ours is there."""
         return any(file.installed(self.name) for file in self.files)
 
-    def installing(self, launch: Launch, jev: JevSettings, new_name: str) -> list[FileEdit]:
+    def installing(
+        self,
+        launch: Launch,
+        jev: JevSettings,
+        new_name: str,
+        empties_of: Callable[[str], EmptyContainers] = lambda _: {},
+        *,
+        allow_optional: bool = True,
+    ) -> list[FileEdit]:
         """`new_name` is used only by a first install. Another name could revoke a host's trust."""
         name = self.name if is_server_name(self.name) else new_name
-        options = InstallOptions(self.host, launch, name, fails_closed(jev), jev.api_key_env)
-        edits = [
-            FileEdit(file, name, file.section.content(options, file.installed(name)))
-            for file in self.files
-        ]
-        return self.installer.extra_edits(self, edits)
+        is_served = self.installer.server_to_use(allow_optional=allow_optional) is not None
+        closed, key_variable = fails_closed(jev), jev.api_key_env
+        options = InstallOptions(self.host, launch, name, closed, key_variable, is_served)
+
+        def edit(file: HostFile) -> FileEdit:
+            content = file.section.content(options, file.installed(name))
+            return FileEdit(file, name, content, empties_of(file.path))
+
+        edits = self.installer.extra_edits(self, [*map(edit, self.files)])
+        # A server that is no longer wanted goes last, when no hook calls it any more.
+        return sorted(edits, key=lambda each: not each.content)
 
     def uninstalling(self, empties_of: Callable[[str], EmptyContainers]) -> list[FileEdit]:
-        edits = [FileEdit(file, self.name, {}, empties_of(file.path)) for file in self.files]
+        edits = [
+            FileEdit(file, self.name, {}, empties_of(file.path), uninstalls=True)
+            for file in self.files
+        ]
         return self.installer.extra_edits(self, edits)[::-1]
 
     def mendable(self, code: str, what: str) -> Fault:

@@ -48,7 +48,9 @@ def inspect(config: HostConfig, jev: JevSettings | None, *, starts: bool) -> Ins
 def summarize_install(
     before: HostConfig, made: Sequence[FileChange], settings: Settings, *, dry_run: bool
 ) -> Summary:
-    after = replace(before, files=[change.file for change in made[: len(before.files)]])
+    written = {change.file.section: change.file for change in made}
+    # A file that moves has a new section, and is written first.
+    after = replace(before, files=[written.get(it.section, made[0].file) for it in before.files])
     launch, earlier, jev = after.launch or Launch(""), before.launch, settings.jev
     summary, obstacles = summarize(before, made), [*_obstacles(after, jev)]
     remaining = [*summary.remaining, *(it.message for it in obstacles if it.remedy == "step")]
@@ -62,7 +64,7 @@ def summarize_install(
     warnings = [it.message for it in obstacles if it.remedy != "step"]
     if earlier and earlier.config and not launch.config:
         warnings.append(f"This installation no longer names the settings in {earlier.config}.")
-    name, server = (before if dry_run else after).name, before.installer.server
+    name, server = (before if dry_run else after).name, after.server
     if server and is_server_name(name):
         summary = replace(summary, server=name, judge_tool=server.judge_tool(name))
     return replace(summary, remaining=tuple(remaining), warnings=tuple(warnings))
@@ -77,7 +79,8 @@ def summarize(config: HostConfig, made: Sequence[FileChange]) -> Summary:
 def _drift(config: HostConfig, jev: JevSettings | None, starts: bool) -> Iterator[tuple[str, str]]:
     """The code and words for each difference from what `install` would write now."""
     title, launch, name = config.title, config.launch, config.name
-    if launch is None:
+    is_served = config.server is not None
+    if launch is None or (is_served and not config.files[0].installed(name)):
         yield "half_installed", f"{title} has our hooks, but not the server that they call."
         return
     if not starts:
@@ -85,14 +88,17 @@ def _drift(config: HostConfig, jev: JevSettings | None, starts: bool) -> Iterato
     if name and not is_server_name(name):
         yield "outdated", f"A project can replace our entry in {title}, by its plain name."
         return
-    options = [InstallOptions(config.host, launch, name, closed) for closed in (False, True)]
+    options = [
+        InstallOptions(config.host, launch, name, closed, is_served=is_served)
+        for closed in (False, True)
+    ]
     for file in reversed(config.files):
-        installed, is_entry = file.installed(name), file is config.files[0]
+        installed, is_entry = file.installed(name), is_served and file is config.files[0]
         opened, closed = (file.section.content(each, installed) for each in options)
         if is_entry and installed not in (opened, closed):
             yield "outdated", f"Our entry in {title} is not the one that this version writes."
         elif opened.keys() - installed.keys():
-            yield "half_installed", f"{title} has our server, but lacks some of our hooks."
+            yield "half_installed", f"{title} lacks some of our hooks."
         elif installed not in (opened, closed):
             yield "outdated", f"Our hooks in {title} are not those that this version writes."
         elif jev and installed != (closed if fails_closed(jev) else opened):

@@ -30,6 +30,8 @@ class InstallOptions(Struct, frozen=True):
     fails_closed: bool = False
     # The variable that holds the key, for a host that must be told to pass it on.
     key_variable: str | None = None
+    # Whether the host keeps our server running. If not, each hook starts a process.
+    is_served: bool = True
 
 
 class ConfigSection(ABC):
@@ -45,7 +47,7 @@ class ConfigSection(ABC):
 
     @abstractmethod
     def content(self, options: InstallOptions, installed: Table, /) -> Table:
-        """What the section should hold."""
+        """What the section should hold. If that is nothing, it is removed."""
 
     @abstractmethod
     def launch(self, installed: Table, /) -> Launch | None:
@@ -122,7 +124,7 @@ class ServerEntry(ConfigSection):
         return {key: entry[key] for key in self._shown if key in entry} if is_ours else {}
 
     def content(self, options: InstallOptions, installed: Table) -> Table:
-        return self._content(options, installed)
+        return self._content(options, installed) if options.is_served else {}
 
     def launch(self, installed: Table) -> Launch | None:
         python = installed.get("command", installed.get("exec"))

@@ -9,12 +9,13 @@ from returns.result import Result
 
 from core.hosts import HOSTS, host_named
 from core.install import names, review
+from core.install.edits import FileEdit
 from core.install.installer import Fault, HostConfig
 from core.install.launch import Launch
 from core.install.review import Installation, Summary
 from core.reasons import Refusal, recover
 from core.settings import Settings
-from shell.install import host_files, preflight
+from shell.install import extra, host_files, preflight
 from shell.settings import config_file
 
 
@@ -24,16 +25,26 @@ def install(
     settings: Settings,
     *,
     dry_run: bool,
-    attempt: Callable[[str, Launch], Result[None, Refusal]] = preflight.check,
+    no_server: bool = False,
+    attempt: Callable[[str, Launch, bool], Result[None, Refusal]] = preflight.check,
 ) -> Result[Summary, Refusal]:
+    """With `no_server`, or without the `agents` extra, each hook starts a process if it can."""
     new_name = names.server_name(os.urandom(names.RANDOM_BYTES))
+    allow_optional = not no_server and extra.is_installed()
+
+    def edits(config: HostConfig) -> list[FileEdit]:
+        empties_of = host_files.read_receipt
+        return config.installing(
+            launch, settings.jev, new_name, empties_of, allow_optional=allow_optional
+        )
+
     return Result.do(
         review.summarize_install(config, made, settings, dry_run=dry_run)
         # This is slow, so the files are read after it.
-        for _ in attempt(host, launch)
+        for _ in attempt(host, launch, allow_optional)
         for config in host_files.load(host)
-        for made in host_files.apply(config.installing(launch, settings.jev, new_name), dry_run)
-    ).map(lambda done: replace(done, remaining=(*preflight.missing_extra(), *done.remaining)))
+        for made in host_files.apply(edits(config), dry_run)
+    )
 
 
 def uninstall(host: str, *, dry_run: bool) -> Result[Summary, Refusal]:

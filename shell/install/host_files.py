@@ -154,7 +154,7 @@ def read_receipt(path: str) -> EmptyContainers:
 
 def _update_receipt(edit: FileEdit, change: FileChange) -> None:
     with suppress(OSError):
-        if not edit.content:
+        if edit.uninstalls:
             os.unlink(_receipt_path(change.path))
         elif change.empties and change.before != change.after:
             empties = {**read_receipt(change.path), **change.empties}

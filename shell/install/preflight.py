@@ -5,7 +5,6 @@ import shlex
 import tempfile
 import threading
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 
@@ -22,15 +21,8 @@ from shell.settings.overrides import OFF_VARIABLE
 _SECONDS = 60
 
 
-def check(host: str, launch: Launch) -> Result[None, Refusal]:
-    return check_lasting(launch).bind(lambda _: handshake(host, launch))
-
-
-def missing_extra() -> list[str]:
-    """What to do about it, if the `agents` extra is missing."""
-    if find_spec("mcp") and find_spec("prompt_toolkit"):
-        return []
-    return ["Add the `agents` extra: install `anvil-jev[agents]` where anvil-jev is."]
+def check(host: str, launch: Launch, allow_optional: bool = True) -> Result[None, Refusal]:
+    return check_lasting(launch).bind(lambda _: handshake(host, launch, allow_optional))
 
 
 def check_lasting(launch: Launch) -> Result[None, Refusal]:
@@ -45,21 +37,21 @@ def check_lasting(launch: Launch) -> Result[None, Refusal]:
     if cached or Path(tempfile.gettempdir()).resolve() in around:
         return refuse(
             f"{launch.python} is in a temporary environment, and the host would lose its guard "
-            "when that is cleared. Install `anvil-jev[agents]` to stay, with `uv tool install` or "
+            "when that is cleared. Install anvil-jev to stay, with `uv tool install` or "
             "`pipx install`, and run that copy."
         )
     return PASSED
 
 
-def handshake(host: str, launch: Launch) -> Result[None, Refusal]:
+def handshake(host: str, launch: Launch, allow_optional: bool = True) -> Result[None, Refusal]:
     """Start the very server that the host will, and see that it introduces itself."""
-    if not (server := host_named(host).installer().server):
+    if not (server := host_named(host).installer().server_to_use(allow_optional=allow_optional)):
         return PASSED if starts(launch) else refuse(f"{launch.python} cannot start anvil-jev.")
     command = [launch.python, *launch.arguments(*server.words)]
     reply = jsondata.parse(_first_line(command, server.opening)).value_or(None)
     if table_at(reply, *server.introduction).get("name") == SERVER_NAME:
         return PASSED
-    remedy = "".join(missing_extra()) or "Run it yourself to see why."
+    remedy = "Run it yourself to see why."
     return refuse(f"`{shlex.join(command)}` did not answer as the host needs. {remedy}")
 
 

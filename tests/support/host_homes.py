@@ -28,7 +28,7 @@ def own_hosts(home, monkeypatch):
     monkeypatch.setenv("ZOT_HOME", str(home / "zot"))
 
 
-def install(host, *, python=sys.executable, config=None, dry_run=False):
+def install(host, *, python=sys.executable, config=None, dry_run=False, no_server=False):
     return actions.install(
         host,
         Launch(python, str(config))
@@ -36,6 +36,7 @@ def install(host, *, python=sys.executable, config=None, dry_run=False):
         else Launch(python, fallback=config_file.path_of(None)),
         config_file.load(config).settings.unwrap(),
         dry_run=dry_run,
+        no_server=no_server,
         attempt=lambda *_: Success(None),
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Final
 
-from core.hosts.claude_code.locations import settings_file, state_files
+from core.hosts.claude_code.locations import in_folder, settings_file, state_files
 from core.hosts.claude_code.standby import UNLESS_SERVED
 from core.install.edits import HostFile, Lock
 from core.install.hooks import Hook, HookList
@@ -25,7 +25,7 @@ HOOKS: Final = (
     # Claude Code skips an `mcp_tool` hook at launch.
     Hook("SessionStart", type="command"),
     # Judges nothing. It waits for a slow server, which then knows that it has this session.
-    Hook("UserPromptSubmit", ("session_id",)),
+    Hook("UserPromptSubmit", ("session_id",), needs_server=True),
     _judging("PreToolUse", _CALL, may_fail_closed=True),
     _judging("PreSkillShellCommand", _CALL, timeout=ASKING_HOOK_SECONDS, may_fail_closed=True),
     _judging("PostToolUse", (*_CALL, "tool_response")),
@@ -63,4 +63,6 @@ def _obstacles(config: HostConfig, _key_variable: str | None) -> Iterator[Fault]
         yield config.switched_off(settings, "`disableAllHooks`")
 
 
-INSTALLER: Final = Installer(_files, _SERVER, obstacles=_obstacles)
+INSTALLER: Final = Installer(
+    _files, _SERVER, obstacles=_obstacles, executables=("claude",), folder=in_folder
+)

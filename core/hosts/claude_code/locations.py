@@ -30,5 +30,5 @@ def locate(env: Environment) -> Locations:
     )
 
 
-def in_folder(env: Environment, name: str) -> str:
+def in_folder(env: Environment, name: str = "") -> str:
     return env.path(env.folder(_MOVED_BY, ".claude"), name)

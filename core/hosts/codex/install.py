@@ -75,7 +75,7 @@ def _extra_edits(config: HostConfig, edits: list[FileEdit]) -> list[FileEdit]:
     before, names = hooks.file.document, _hook_names(config.environment)
     after = hooks.apply(hooks.file.text).map(lambda change: change.file.document).value_or(before)
     follow = partial(trust.follow_hooks, before=before, after=after, names=names)
-    if not server.content:
+    if server.uninstalls:
         return [replace(server, then=(follow, daemon.restore)), hooks]
     if daemon.may_start(server.file.document):
         note = (
@@ -91,7 +91,7 @@ def _extra_edits(config: HostConfig, edits: list[FileEdit]) -> list[FileEdit]:
 def _obstacles(config: HostConfig, key_variable: str | None) -> Iterator[Fault]:
     (server, hooks), env = config.files, config.environment
     entry = server.installed(config.name)
-    if entry and daemon.may_start(server.document):
+    if daemon.may_start(server.document):
         yield config.mendable("daemon_starts", f"Codex starts a shared daemon, {_UNDER_DAEMON}.")
     if entry and key_variable and key_variable not in list_at(entry, "env_vars"):
         what = f"Codex does not pass {key_variable} to our server."
@@ -116,4 +116,6 @@ def _obstacles(config: HostConfig, key_variable: str | None) -> Iterator[Fault]:
         yield Fault("untrusted", message, "step")
 
 
-INSTALLER: Final = Installer(_files, _SERVER, _extra_edits, _obstacles)
+INSTALLER: Final = Installer(
+    _files, _SERVER, _extra_edits, _obstacles, executables=("codex",), folder=in_home
+)

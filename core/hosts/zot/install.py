@@ -4,7 +4,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from core.hosts.zot.locations import extensions_folder
+from core.hosts.zot.locations import extensions_folder, own_folder
 from core.install.edits import FileEdit, HostFile
 from core.install.installer import HostConfig, Installer, Server
 from core.install.json_text import EmptyContainers
@@ -55,8 +55,14 @@ def _keep_one(config: HostConfig, edits: list[FileEdit]) -> list[FileEdit]:
     (edit,), env = edits, config.environment
     kept = _manifest(env, edit.name)
     moved = edit.file.text if config.is_installed and kept.path != edit.file.path else ""
-    others = (FileEdit(file, edit.name) for file in _manifests(env) if file.path != kept.path)
+    others = (
+        FileEdit(file, edit.name, uninstalls=True)
+        for file in _manifests(env)
+        if file.path != kept.path
+    )
     return [replace(edit, file=kept, template=moved or ""), *others]
 
 
-INSTALLER: Final = Installer(lambda env: _manifests(env)[:1], _SERVER, _keep_one)
+INSTALLER: Final = Installer(
+    lambda env: _manifests(env)[:1], _SERVER, _keep_one, executables=("zot",), folder=own_folder
+)

@@ -5,15 +5,18 @@ from core.install.locations import Environment, Locations
 _OURS = "anvil-jev*"
 
 
-def extensions_folder(env: Environment) -> str:
+def own_folder(env: Environment) -> str:
     usual = {"darwin": "Library/Application Support", "win32": env.variables.get("LOCALAPPDATA")}
     state = env.folder("XDG_STATE_HOME", usual.get(env.platform) or ".local/state")
-    return env.path(env.variables.get("ZOT_HOME") or env.path(state, "zot"), "extensions")
+    return env.path(env.variables.get("ZOT_HOME") or env.path(state, "zot"))
+
+
+def extensions_folder(env: Environment) -> str:
+    return env.path(own_folder(env), "extensions")
 
 
 def locate(env: Environment) -> Locations:
-    folder = extensions_folder(env)
     return Locations(
-        controls=(env.path(folder, _OURS), f".zot/extensions/{_OURS}"),
-        variables={"ZOT_HOME": env.path(folder, "..")},
+        controls=(env.path(extensions_folder(env), _OURS), f".zot/extensions/{_OURS}"),
+        variables={"ZOT_HOME": own_folder(env)},
     )

@@ -23,11 +23,14 @@ _TONES: "dict[str, Tone]" = {"+": "good", "-": "bad", " ": "quiet"}
 
 
 def configure(parser: ArgumentParser) -> None:
+    configure_uninstall(parser)
+    purpose = "start a process for each event, as is done without the `agents` extra"
+    parser.add_argument("--no-server", action="store_true", help=purpose)
+
+
+def configure_uninstall(parser: ArgumentParser) -> None:
     parser.add_argument("host", metavar="HOST", choices=HOSTS, help=", ".join(HOSTS))
     parser.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
-
-
-configure_uninstall = configure
 
 
 def run(arguments: Namespace) -> Reported:
@@ -37,7 +40,7 @@ def run(arguments: Namespace) -> Reported:
     return Result.do(
         _report(summary, arguments, "Installed for", "Already installed for")
         for settings in config_file.load(path).settings.alt(problem_for)
-        for summary in install(settings).alt(_write_failed)
+        for summary in install(settings, no_server=arguments.no_server).alt(_write_failed)
     )
 
 
