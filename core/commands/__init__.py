@@ -24,15 +24,16 @@ from core.commands.exposure import Exposure, exposure_of, mask_hides_code, paths
 from core.commands.facts import Facts, facts_of
 from core.commands.machine import Machine
 from core.commands.marks import shown
-from core.commands.patterns import pattern_for, pattern_matches, runs_within
+from core.commands.patterns import pattern_matches, runs_within
 from core.commands.reading_only import only_reads
-from core.commands.rules.matching import RULES, match_rules
+from core.commands.rules.matching import RULES, RULES_BY_ID, match_rules
 from core.commands.rules.rule import Match, Rule
 from core.commands.unparsed import describe_powershell, describe_tool
 
 __all__ = [
     "COMMAND_BYTES",
     "RULES",
+    "RULES_BY_ID",
     "Description",
     "Exposure",
     "Facts",
@@ -51,7 +52,6 @@ __all__ = [
     "match_rules",
     "only_reads",
     "paths_used",
-    "pattern_for",
     "pattern_matches",
     "runs_within",
     "shown",

@@ -1,19 +1,17 @@
 """The user's patterns: a rule's id, a path, or a command's words with `*`."""
 
 import re
-import shlex
 from collections.abc import Collection, Sequence
 
 from core.commands.description import SimpleCommand
 from core.commands.machine import Machine, is_within, located, names
-from core.commands.marks import is_known, shown
+from core.commands.marks import is_known
 from core.commands.programs.git import git_call
 from core.commands.programs.wrappers import program_name
 from core.commands.rules.places import Places
 
 _QUOTED = r"""'([^']*)'|"([^"]*)\""""
 _WORD = r"""(?:'[^']*'|"[^"]*"|\S)+"""
-_LONGEST_SUGGESTION = 200
 # These change neither who a command runs as nor where.
 _ORDINARY = frozenset(("timeout", "time", "nice", "nohup", "command", "env", "uv", "npx", "poetry"))
 
@@ -37,15 +35,6 @@ def pattern_matches(
         or _names_words(pattern, command, machine, quiet=quiet)
         or _names_files(pattern, command, machine, quiet=quiet)
     )
-
-
-def pattern_for(command: SimpleCommand, machine: Machine) -> str | None:
-    """The words that quieten this command and no other, if it has such."""
-    line = [*command.wrapped_in, (command.program, *command.arguments)][0]
-    pattern = shlex.join(line)
-    is_exact = line[0] and "*" not in pattern and shown(pattern) == pattern
-    is_usable = is_exact and len(pattern) <= _LONGEST_SUGGESTION
-    return pattern if is_usable and _names_words(pattern, command, machine, quiet=True) else None
 
 
 def runs_within(folder: str, command: SimpleCommand, machine: Machine, *, quiet: bool) -> bool:

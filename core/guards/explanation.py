@@ -1,24 +1,17 @@
 """What `tool_guard` makes of a call with no answer from Jev, for `explain` and `replay`."""
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from core.commands import (
     Description,
-    Machine,
     Match,
-    SimpleCommand,
-    only_reads,
-    pattern_for,
-    runs_within,
 )
 from core.guards.findings import STRICTNESS, Action, Finding, stops
 from core.guards.local_rules import apply_rules
 from core.guards.parts import PromptBuilder
 from core.guards.paths import PathContext
-from core.guards.tool_calls import Input, ToolGuardSettings, UserRule
+from core.guards.tool_calls import Input, ToolGuardSettings
 from core.guards.tool_requests import prepare_call
-from core.secrets import holds_secret
 
 
 class Explanation(Struct, frozen=True, kw_only=True):
@@ -54,25 +47,3 @@ def explain(call: Input, settings: ToolGuardSettings, paths: PathContext) -> Exp
         matches=outcome.matches,
         quietened=outcome.quietened,
     )
-
-
-def quietening(found: Explanation, paths: PathContext) -> list[UserRule]:
-    """The narrowest rules that would quieten it. There are none where no rule could."""
-    machine, description = paths.machine(), found.description
-    if not description.complete or not all(each.rule.quietable for each in found.matches):
-        return []
-    rules = []
-    for command in description.commands:
-        ids = [each.rule.id for each in found.matches if each.command is command]
-        is_read = only_reads(replace(description, commands=(command,)), machine)
-        if ids or (found.sends and not found.matches and not is_read):
-            is_here = runs_within(machine.project, command, machine, quiet=True)
-            project = paths.project if is_here else None
-            patterns = _own_words(command, machine) or ids
-            rules += [UserRule(action="quiet", pattern=each, project=project) for each in patterns]
-    return [*dict.fromkeys(rules)]
-
-
-def _own_words(command: SimpleCommand, machine: Machine) -> list[str]:
-    pattern = pattern_for(command, machine)
-    return [pattern] if pattern and not holds_secret(pattern) else []

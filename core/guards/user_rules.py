@@ -8,7 +8,7 @@ from typing import Any, Final
 import msgspec
 from returns.result import Failure, Result, Success
 
-from core.commands import RULES
+from core.commands import RULES_BY_ID
 from core.guards.tool_calls import MOST_RULES, UserRule
 from core.parsing.printable import printable
 from core.parsing.shapes import conform
@@ -17,8 +17,7 @@ from core.settings import invalid, parse_settings
 from core.settings.switches import Changes
 
 _KEY: Final = ("jev", "tool_guard", "rules")
-_BY_ID: Final = {rule.id: rule for rule in RULES}
-_FAMILIES: Final = {each.partition(".")[0] for each in _BY_ID} | {"user"}
+_FAMILIES: Final = {each.partition(".")[0] for each in RULES_BY_ID} | {"user"}
 
 
 def add(values: Mapping[str, Any], rule: UserRule) -> Result[Changes, Refusal]:
@@ -83,13 +82,13 @@ def _check_pattern(rule: UserRule) -> Result[None, Refusal]:
     pattern = rule.pattern
     if printable(pattern) != pattern:
         return _refused("A pattern may hold no control character or invalid Unicode.")
-    if known := _BY_ID.get(pattern):
+    if known := RULES_BY_ID.get(pattern):
         if rule.action == "quiet" and not known.quietable:
             return _refused(f"`{pattern}` protects the guard itself, and cannot be quietened.")
         return PASSED
     family, dot, _ = pattern.lower().partition(".")
     is_like_an_id = bool(dot) and family in _FAMILIES
-    close = get_close_matches(pattern.lower(), _BY_ID, 1, 0.3 if is_like_an_id else 0.8)
+    close = get_close_matches(pattern.lower(), RULES_BY_ID, 1, 0.3 if is_like_an_id else 0.8)
     if " " in pattern or "/" in pattern or not (is_like_an_id or close):
         return PASSED
     guess = "".join(f" Did you mean `{each}`?" for each in close)

@@ -1,24 +1,25 @@
-"""Finds the narrowest rules that would quieten a judgment, and tries them before offering them."""
+"""Finds the narrowest rules that would quieten a call, and tries them before offering them."""
 
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
 from typing import Final
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from core.commands import RULES, SimpleCommand, exposure_of, only_reads, pattern_matches
+from core.commands import RULES_BY_ID, SimpleCommand, exposure_of, only_reads, pattern_matches
 from core.guards.explanation import Explanation, explain
 from core.guards.paths import PathContext
 from core.guards.tool_calls import Input, ToolGuardSettings, UserRule
 from core.guards.user_rules import as_command
 from core.history.judgment import Quietening
-from core.history.record import Record
 from core.secrets import mask_text
 
 _MOST_RULES: Final = 4
 _LONGEST_PATTERN: Final = 400
-_BY_ID: Final = {rule.id: rule for rule in RULES}
+_JUST_THIS = "just this is neither stopped nor sent to Jev"
+_WHOLE_RULE = "nothing that this rule matches is stopped by it or sent to Jev"
 _OWN = "One of your own rules matched. `anvil-jev rule list` shows them."
 _PROTECTS = "Nothing can quieten a rule that protects the guard."
 _UNKNOWN = "No rule can be offered without the call. `anvil-jev rule add --help` shows the forms."
@@ -33,8 +34,8 @@ class Part(Struct, frozen=True):
 
 
 def sentence_of(rule: str) -> str:
-    if rule in _BY_ID:
-        return _BY_ID[rule].sentence
+    if rule in RULES_BY_ID:
+        return RULES_BY_ID[rule].sentence
     return "One of your own rules." if _is_own(rule) else "This version has no rule of that id."
 
 
@@ -43,30 +44,36 @@ def _is_own(rule: str) -> bool:
 
 
 def quietening_for(
-    record: Record, parts: Sequence[Part], project: str | None, settings: ToolGuardSettings
+    rules: Sequence[str],
+    parts: Sequence[Part],
+    project: str | None,
+    settings: ToolGuardSettings,
+    *,
+    by_jev: bool = False,
 ) -> Quietening:
-    """`parts` is empty when the call was not found."""
-    known = [_BY_ID[rule] for rule in record.rules if rule in _BY_ID]
+    """`rules` are the ids of those that matched. `parts` is empty when the call was not found."""
+    known = [RULES_BY_ID[rule] for rule in rules if rule in RULES_BY_ID]
     if not all(rule.quietable for rule in known):
         return Quietening(note=_PROTECTS)
-    if any(map(_is_own, record.rules)):
+    if any(map(_is_own, rules)):
         return Quietening(note=_OWN)
-    by_jev = not known or (record.decision is not None and record.decision.basis == "jev")
+    by_jev = by_jev or not known
     explained = [(part, explain(part.call, settings, part.paths)) for part in parts]
     loud = [(part, each) for part, each in explained if not _is_quiet(each, by_jev)]
     if parts and not loud:
         return Quietening(note="With your settings as they are now, this call is already quiet.")
 
-    patterns = (pattern for part, each in loud for pattern in _patterns(part, each, by_jev))
-    scope = project if project and project.isprintable() else None
-    narrow = _quiet_rules(patterns, scope)
-    where = "in this project" if scope else "in any project"
-    if 0 < len(narrow) <= _MOST_RULES and _suffice(narrow, loud, settings, by_jev):
-        return Quietening(narrow, f"Then, {where}, just this is neither stopped nor sent to Jev.")
-    broad = _quiet_rules((rule.id for rule in known), scope)
-    if broad and _suffice(broad, loud, settings, by_jev=False):
-        note = f"Then, {where}, nothing that this rule matches is stopped by it or sent to Jev."
-        return Quietening(broad, note)
+    patterns = {pattern: None for part, each in loud for pattern in _patterns(part, each, by_jev)}
+    offers = (
+        (patterns if len(patterns) <= _MOST_RULES else (), by_jev, _JUST_THIS),
+        ([rule.id for rule in known], False, _WHOLE_RULE),
+    )
+    # A project's rule ends where a command leaves the project.
+    scopes = (project, None) if project and project.isprintable() else (None,)
+    for (wanted, must_be_unsent, effect), scope in product(offers, scopes):
+        offered = _quiet_rules(wanted, scope)
+        if offered and _suffice(offered, loud, settings, must_be_unsent):
+            return Quietening(offered, f"Then, in {'this' if scope else 'any'} project, {effect}.")
     return Quietening(note=_NO_PATTERN if parts else _UNKNOWN)
 
 

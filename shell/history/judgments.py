@@ -42,7 +42,9 @@ def look_up(entry: HistoryEntry, config: Config) -> Judgment:
         parts = read.value_or(()) if is_exact else ()
     quietening = Quietening()
     if record.capability == GUARD and is_flagged(record):
-        quietening = quietening_for(record, parts, project, getattr(settings.jev, GUARD))
+        by_jev = record.decision is not None and record.decision.basis == "jev"
+        own = getattr(settings.jev, GUARD)
+        quietening = quietening_for(record.rules, parts, project, own, by_jev=by_jev)
     return Judgment(
         entry=entry,
         when=f"{in_local_time(record.at):%a %Y-%m-%d %H:%M:%S %Z}",

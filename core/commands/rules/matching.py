@@ -19,6 +19,7 @@ RULES: Final[tuple[Rule, ...]] = (
     *guard.RULES,
     *secrets.RULES,
 )
+RULES_BY_ID: Final = {rule.id: rule for rule in RULES}
 
 
 @cache

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Final
 
 from core.commands import SimpleCommand, shown
 from core.guards import Situation, selects
-from core.guards.explanation import Explanation, explain, quietening
+from core.guards.explanation import Explanation, explain
 from core.guards.tool_calls import Input
-from core.guards.user_rules import as_command
+from core.history.quietening import Part, quietening_for
 from core.hosts import HOSTS, host_named
 from core.parsing.jsondata import with_valid_unicode
 from core.reasons import is_successful
@@ -50,7 +50,8 @@ def run(arguments: Namespace) -> Report:
     unwatched = bool(arguments.host) and host_named(arguments.host).unwatched_input
     paths = survey({"cwd": cwd}, settings, Situation(unwatched_input=unwatched))
     found = explain(call, settings.jev.tool_guard, paths)
-    quieten = [as_command(rule) for rule in quietening(found, paths)]
+    offer = quietening_for(found.rules, [Part(call, paths)], paths.project, settings.jev.tool_guard)
+    quieten = [*offer.rules]
     notes = _notes(settings, is_valid=is_successful(config_file.load(arguments.config).settings))
     data = {
         "action": found.action,
