@@ -5,7 +5,7 @@ from typing import Final
 
 from core.commands.description import SimpleCommand
 from core.commands.expansion import Scope
-from core.commands.machine import located
+from core.commands.machine import folder_at
 from core.commands.marks import BREAK, UNKNOWN
 from core.commands.programs.options import options_of, words
 
@@ -66,7 +66,7 @@ def run_builtin(command: SimpleCommand, printed: str, scope: Scope) -> list[str]
     elif program == "hash":
         options = options_of(arguments, "-p")
         for name in options.operands:
-            variables[f"{_ALIAS}{name}"] = "".join(options.values("-p")[-1:])
+            variables[f"{_ALIAS}{name}"] = options.last("-p")
     elif program == "shift":
         variables["@"] = scope.value_of("@").partition(BREAK)[2] or UNKNOWN
     return []
@@ -83,4 +83,4 @@ def _change_folder(program: str, operands: Sequence[str], scope: Scope) -> None:
         target = scope.value_of("OLDPWD")
     scope.variables["OLDPWD"] = scope.folder
     scope.variables.pop("PWD", None)
-    scope.folder = located(target, scope.folder).rstrip("/") or "/"
+    scope.folder = folder_at(target, scope.folder)

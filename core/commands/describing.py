@@ -12,7 +12,7 @@ from core.commands.builtins import alias_of, assign, is_assignment, name_in, run
 from core.commands.description import Description, FileAccess, SimpleCommand
 from core.commands.disk import STANDARD_INPUT, STANDARD_OUTPUT, Disk
 from core.commands.expansion import BLANKS, Scope
-from core.commands.machine import Machine, is_concrete, located
+from core.commands.machine import Machine, folder_at, is_concrete, located
 from core.commands.marks import BREAK, DOWNLOADED, MARKS, UNKNOWN, derived_from, without_reserved
 from core.commands.programs import wrappers
 from core.commands.programs.files import files_of, mirrored, reads_operands
@@ -24,6 +24,7 @@ from core.commands.programs.output import output_of
 from core.commands.syntax.statements import lines_of
 from core.commands.syntax.tree import Span, Text
 from core.commands.walking import Context, Walker
+from core.parsing.paths import from_home
 from core.reasons import Refusal
 
 _SYSTEM_FOLDERS = words("/bin /usr/bin /usr/local/bin /opt/homebrew/bin")
@@ -48,9 +49,7 @@ def describe(command: str, cwd: str, machine: Machine) -> Result[Description, Re
 
 def describe_write(path: str, cwd: str, machine: Machine) -> Description:
     """What a write or edit tool does, as one command with no program."""
-    path = without_reserved(path)
-    if path.startswith("~/"):
-        path = machine.home + path[1:]
+    path = from_home(without_reserved(path), machine.home)
     # A host may tidy `link/..` as text, or leave it to the system.
     paths = dict.fromkeys((located(path, cwd), Disk(machine).locate(path, cwd)))
     files = tuple(FileAccess("write", each) for each in paths)
@@ -74,7 +73,7 @@ class _Reader(Walker):
         text = without_reserved(encoded[:COMMAND_BYTES].decode(errors="ignore"))
         if "\0" in text:
             self.refusals.append(malformed("it holds a NUL character").refusal)
-        scope = Scope(located(cwd, UNKNOWN).rstrip("/") or "/", dict(self._inherited))
+        scope = Scope(folder_at(cwd, UNKNOWN), dict(self._inherited))
         try:
             self._run(text.replace("\0", " "), scope, Context())
         except UnreadableError as error:
@@ -132,7 +131,7 @@ class _Reader(Walker):
         elif context.wrapped_in[-1][0] not in ("command", "builtin"):
             scope = scope.copy()
         if wrapped.folder:
-            scope.folder = located(wrapped.folder, scope.folder).rstrip("/") or "/"
+            scope.folder = folder_at(wrapped.folder, scope.folder)
         settings = [*takewhile(is_assignment, wrapped.words)]
         for each in settings:
             assign(each, scope)

@@ -12,6 +12,7 @@ Verb: TypeAlias = Literal["read", "load", "write", "edit", "delete", "move", "ch
 creates or replaces, and `edit` appends or changes in place. `move` takes the file away. `name` is
 for a call that is not parsed, and may do any of these."""
 
+Destination: TypeAlias = Literal["terminal", "file", "pipe", "substitution"]
 Environment: TypeAlias = tuple[tuple[str, str], ...]
 
 
@@ -44,7 +45,7 @@ class SimpleCommand(Struct, frozen=True, kw_only=True):
     content: str = ""
     # What it prints, and whether that goes to the terminal, a file, a pipe or a substitution.
     stdout: str = ""
-    destination: Literal["terminal", "file", "pipe", "substitution"] = "terminal"
+    destination: Destination = "terminal"
     # What it is given to run, if it is a shell or an interpreter.
     code: str = ""
     # Whether it runs on another machine or in a container.

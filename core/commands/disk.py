@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from core.commands.description import FileAccess
-from core.commands.machine import Machine, is_concrete, is_secret, is_within, located
+from core.commands.machine import Machine, is_concrete, is_secret, located
 from core.commands.marks import DOWNLOADED, SECRET_FILE, SETTINGS, UNKNOWN
+from core.parsing.paths import is_within
 
 SOCKETS = ("/dev/tcp/", "/dev/udp/")
 STANDARD_INPUT = frozenset(("-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"))

@@ -29,6 +29,11 @@ class Exposure(Struct, frozen=True):
     # The parts of the command's own text that go into a secret source, in order and apart.
     withheld: tuple[Span, ...]
 
+    def without_withheld(self, command: str, notice: str) -> str:
+        for start, end in reversed(self.withheld):
+            command = command[:start] + notice + command[end:]
+        return command
+
 
 def exposure_of(description: Description, machine: Machine) -> Exposure:
     commands = description.commands

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from msgspec import Struct
 
 from core.commands.marks import MARKS, UNKNOWN, is_known
+from core.parsing.paths import as_bash
 
 _WILD = frozenset("*?[")
 # No system opens a longer one, so the machine is not asked about it.
@@ -44,9 +45,7 @@ class Machine(Struct, frozen=True, kw_only=True):
 
 def located(path: str, folder: str) -> str:
     """`path` as seen from `folder`. A trailing slash is kept, because it follows a link."""
-    if path[1:3] in (":/", ":\\"):
-        path = f"/{path[0].lower()}{path[2:]}".replace("\\", "/")
-    elif not path.startswith(("/", *MARKS)):
+    if not (path := as_bash(path)).startswith(("/", *MARKS)):
         path = f"{folder}/{path}"
     if not is_known(path.rpartition("/..")[0]):
         # There is no telling what is above a folder that is not known.
@@ -55,16 +54,17 @@ def located(path: str, folder: str) -> str:
     return f"{tidy}/" if path.endswith(("/", "/.", "/..")) and tidy != "/" else tidy
 
 
+def folder_at(path: str, folder: str) -> str:
+    """As `located`, with no trailing slash."""
+    return located(path, folder).rstrip("/") or "/"
+
+
 def is_glob(path: str) -> bool:
     return not _WILD.isdisjoint(path)
 
 
 def is_concrete(path: str) -> bool:
     return is_known(path) and not is_glob(path) and len(path) <= _LONGEST_PATH
-
-
-def is_within(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
 
 
 def components(path: str) -> list[str]:

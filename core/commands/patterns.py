@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection, Sequence
 
 from core.commands.description import SimpleCommand
-from core.commands.machine import Machine, is_within, located, names
+from core.commands.machine import Machine, located, names
 from core.commands.marks import is_known
 from core.commands.programs.git import git_call
 from core.commands.programs.wrappers import program_name
 from core.commands.rules.places import Places
+from core.parsing.paths import from_home, is_within
 
 _QUOTED = r"""'([^']*)'|"([^"]*)\""""
 _WORD = r"""(?:'[^']*'|"[^"]*"|\S)+"""
@@ -42,7 +43,7 @@ def runs_within(folder: str, command: SimpleCommand, machine: Machine, *, quiet:
     places = [command.folder]
     if command.program == "git":
         places.append(located(git_call(command.arguments).folder or ".", command.folder))
-    real = names(_from_home(folder, machine), machine)[-1]
+    real = names(from_home(folder, machine.home), machine)[-1]
     inside = [is_within(names(each, machine)[-1], real) for each in places]
     if quiet:
         return all(inside) and not command.remote
@@ -51,7 +52,7 @@ def runs_within(folder: str, command: SimpleCommand, machine: Machine, *, quiet:
 
 def _names_words(pattern: str, command: SimpleCommand, machine: Machine, *, quiet: bool) -> bool:
     written = (re.sub(_QUOTED, r"\1\2", each) for each in re.findall(_WORD, pattern))
-    first, *rest = (_from_home(each, machine) for each in written)
+    first, *rest = (from_home(each, machine.home) for each in written)
     wanted = [program_name(first), *rest]
     lines = (*command.wrapped_in, (command.program, *command.arguments))
     if not quiet:
@@ -85,14 +86,10 @@ def _fits_words(line: Sequence[str], wanted: Sequence[str]) -> bool:
     return len(wanted) in reached
 
 
-def _from_home(path: str, machine: Machine) -> str:
-    return machine.home + path[1:] if path == "~" or path.startswith("~/") else path
-
-
 def _names_files(pattern: str, command: SimpleCommand, machine: Machine, *, quiet: bool) -> bool:
     if not command.files or ("/" not in pattern and not pattern.startswith((".", "~", "*."))):
         return False
-    pattern = _from_home(pattern, machine)
+    pattern = from_home(pattern, machine.home)
     if "/" in pattern:
         wanted = names(located(pattern, machine.project or command.folder), machine)
     else:

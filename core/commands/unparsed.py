@@ -12,6 +12,7 @@ from core.commands.machine import Machine, is_secret, located
 from core.commands.marks import SECRET_FILE, without_reserved
 from core.commands.programs.options import words
 from core.commands.programs.wrappers import program_name
+from core.parsing.paths import from_home
 from core.reasons import Refusal
 
 _NO_GLOB = str.maketrans("*?[", "___")
@@ -84,8 +85,7 @@ def _statement(line: Sequence[str], cwd: str, machine: Machine) -> SimpleCommand
 
 
 def _files(verb: Verb, paths: Iterable[str], cwd: str, machine: Machine) -> tuple[FileAccess, ...]:
-    slashed = (path.replace("\\", "/") for path in paths)
-    whole = (machine.home + each[1:] if f"{each}/"[:2] == "~/" else each for each in slashed)
+    whole = (from_home(path.replace("\\", "/"), machine.home) for path in paths)
     return tuple(FileAccess(verb, located(each, cwd), recursive=verb == "name") for each in whole)
 
 

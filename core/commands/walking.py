@@ -3,14 +3,13 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from core.commands.budget import Budget
 from core.commands.builtins import DECLARATIONS, assign, is_assignment
-from core.commands.description import FileAccess, Verb
+from core.commands.description import Destination, FileAccess, Verb
 from core.commands.disk import STANDARD_INPUT, STANDARD_OUTPUT, Disk
 from core.commands.expansion import Expander, Scope
 from core.commands.machine import Machine, is_concrete
@@ -23,7 +22,7 @@ class Context(Struct, frozen=True):
     """What a command inherits from those around it."""
 
     stdin: str = TYPED
-    destination: Literal["terminal", "file", "pipe", "substitution"] = "terminal"
+    destination: Destination = "terminal"
     redirected: tuple[FileAccess, ...] = ()
     wrapped_in: tuple[tuple[str, ...], ...] = ()
     assignments: tuple[str, ...] = ()

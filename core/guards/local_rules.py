@@ -23,9 +23,10 @@ from core.commands import (
     runs_within,
 )
 from core.guards.findings import Finding
-from core.guards.paths import PathContext, as_bash, paths_named
+from core.guards.paths import PathContext, paths_named
 from core.guards.tool_calls import Input, ToolGuardSettings, UserRule
 from core.parsing.jsondata import Json
+from core.parsing.paths import as_bash
 from core.parsing.printable import printable
 from core.reasons import Refusal, recover
 from core.secrets.sources import is_secret_source

@@ -10,6 +10,8 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from core.parsing.jsondata import Json
+from core.parsing.paths import as_bash
+from core.parsing.paths import is_within as is_within
 from core.secrets.sources import is_secret_source
 
 if TYPE_CHECKING:
@@ -145,13 +147,6 @@ class PathContext(Struct, frozen=True, kw_only=True):
         )
 
 
-def as_bash(path: str) -> str:
-    """`C:\\x` as bash spells it on Windows: `/c/x`."""
-    if path[1:3] not in (":/", ":\\"):
-        return path
-    return f"/{path[0].lower()}{path[2:]}".replace("\\", "/")
-
-
 def _is_among(path: str, files: tuple[str, ...]) -> bool:
     # macOS and Windows ignore case.
     return as_bash(path).lower() in _folded(files)
@@ -165,10 +160,6 @@ def _folded(files: tuple[str, ...]) -> frozenset[str]:
 def runs_by_itself(path: str) -> bool:
     """`path` starts at the project's root, with a slash."""
     return re.search(rf"{_HIDDEN}|/(?:{'|'.join(_AUTORUN)})\Z", path.lower()) is not None
-
-
-def is_within(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
 
 
 def paths_in(value: Json) -> Iterator[str]:

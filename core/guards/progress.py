@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterator
 from typing import Final, Literal, TypeAlias, get_args
 
 from core.commands import Description, Machine, SimpleCommand, shown
-from core.commands.machine import is_within
 from core.commands.programs.options import words
 from core.guards.parts import encoded_size
-from core.guards.paths import as_bash
 from core.guards.tool_output import CallState, ToolOutput
 from core.parsing.jsondata import Json
+from core.parsing.paths import as_bash, is_within
 
 # Of several checks, the first of these is told.
 Outcome: TypeAlias = Literal["failed", "passed", "not known"]

@@ -5,7 +5,7 @@ from typing import Final, TypeAlias
 import msgspec
 from msgspec import UNSET
 from msgspec.structs import replace
-from returns.result import Failure, Result, Success
+from returns.result import Result, Success
 
 from core import limits
 from core.commands import COMMAND_BYTES, exposure_of, facts_of, mask_hides_code
@@ -69,10 +69,7 @@ def _for_command(
     call: Input, command: str, facts: _Facts, outcome: RuleOutcome, builder: PromptBuilder
 ) -> Prepared:
     description, machine = outcome.description, outcome.machine
-    exposure = exposure_of(description, builder.paths.machine())
-    shown = command
-    for start, end in reversed(exposure.withheld):
-        shown = shown[:start] + WITHHELD + shown[end:]
+    shown = exposure_of(description, builder.paths.machine()).without_withheld(command, WITHHELD)
     if call.shell != "bash":
         facts["shell"] = call.shell
         # Without parsing there is no telling which of its words go into a secret source.
@@ -132,4 +129,4 @@ def _in_parts(
     def prepare(masked: str) -> Prepared:
         return builder.for_masked(builder.mask_facts(facts), field, masked, CALL_RUBRIC)
 
-    return recover(text.map(prepare), lambda why: Prepared(Failure(why)))
+    return recover(text.map(prepare), unsendable)

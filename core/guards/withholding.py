@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from core.commands import COMMAND_BYTES, Description, Machine, SimpleCommand, exposure_of
-from core.commands.machine import is_secret, located
+from core.commands.machine import folder_at, is_secret, located
 from core.commands.marks import TYPED, UNKNOWN, is_known
 from core.commands.programs.interpreters import is_shell
 from core.commands.programs.network import sends
@@ -108,9 +108,7 @@ class Withholder:
         if any(map(_is_opaque, parsed.commands)) and self._mentions_secret(command, folder):
             return _Reading(True, WITHHELD, parsed)
         touches = touches or any(map(self._could_print_secrets, parsed.commands))
-        for start, end in reversed(exposure.withheld):
-            command = command[:start] + WITHHELD + command[end:]
-        return _Reading(touches, command, parsed)
+        return _Reading(touches, exposure.without_withheld(command, WITHHELD), parsed)
 
     def _could_print_secrets(self, command: SimpleCommand) -> bool:
         """By what is typed into it, or by a file that is chosen only as it runs."""
@@ -125,7 +123,7 @@ class Withholder:
         )
 
     def _folder(self, source: Source) -> str:
-        return located(source.cwd or ".", self._machine.project or UNKNOWN).rstrip("/") or "/"
+        return folder_at(source.cwd or ".", self._machine.project or UNKNOWN)
 
     def _could_touch_secrets(self, command: str, folder: str) -> bool:
         return (

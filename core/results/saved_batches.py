@@ -67,8 +67,11 @@ class BatchVerification(Verification, frozen=True):
 
 
 def without_envelope(saved: Json) -> Json:
-    is_envelope = isinstance(saved, dict) and saved.keys() == {"ok", "command", "data"}
-    return saved["data"] if isinstance(saved, dict) and is_envelope else saved
+    """What `--json` printed, or else `saved` itself."""
+    match saved:
+        case {"ok": _, "command": _, "data": data, **rest} if not rest:
+            return data
+    return saved
 
 
 def is_batch(saved: Json) -> bool:

@@ -56,9 +56,7 @@ class Verification(Struct, frozen=True):
 
 
 def parse_saved(saved: Json) -> Result[WireAnnotation, Refusal]:
-    """An annotation as `to_dict` gives it, or inside the envelope that `--json` prints."""
-    if isinstance(saved, dict) and saved.keys() == {"ok", "command", "data"}:
-        saved = saved["data"]
+    """An annotation as `to_dict` gives it."""
     return conform(saved, WireAnnotation, name="annotation")
 
 

@@ -5,7 +5,8 @@ from contextlib import suppress
 from functools import cache
 from itertools import islice
 
-from core.guards.paths import Disk, as_bash
+from core.guards.paths import Disk
+from core.parsing.paths import as_bash
 from core.secrets.sources import is_secret_source
 from shell.storage import files
 

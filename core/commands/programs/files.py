@@ -216,7 +216,7 @@ def _tar(arguments: Sequence[str]) -> Iterator[FileAccess]:
         # Without a dash, the archive is the next argument wherever `f` stands.
         arguments = [f"-{letters.replace('f', '')}{'f' if 'f' in letters else ''}", *arguments[1:]]
     options = options_of(arguments, "-f --file -C --directory --exclude -X -T -I")
-    folder = "".join(options.values("-C --directory")[-1:]) or "."
+    folder = options.last("-C --directory") or "."
     members = [posixpath.join(folder, each) for each in options.operands]
     if options.has("-c --create -r --append -u --update"):
         yield from (FileAccess("read", each, recursive=True) for each in members)

@@ -15,6 +15,7 @@ from core.commands.description import FileAccess
 from core.commands.expansion import is_secret_variable
 from core.commands.marks import UNKNOWN, derived_from
 from core.commands.programs.options import by_program, quoted, words
+from core.parsing.paths import from_home
 
 _CALLS: Final = by_program(
     {
@@ -112,7 +113,7 @@ class _Code:
         path = "/".join(filter(None, pieces))[:_LONGEST_CALL]
         if path.startswith(UNKNOWN):
             return ""
-        return self.home + path[1:] if path == "~" or path.startswith("~/") else path
+        return from_home(path, self.home)
 
     def arguments_at(self, start: int) -> list[str]:
         """Those of the call whose name ends at `start`, with or without parentheses."""

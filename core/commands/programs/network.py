@@ -62,7 +62,7 @@ def wget_files(arguments: Sequence[str]) -> Iterator[FileAccess]:
         arguments, f"{sent} -O --output-document -P --directory-prefix -o -U -T -t"
     )
     yield from (FileAccess("read", each) for each in options.values(sent))
-    folder = "".join(options.values("-P --directory-prefix")[-1:]) or "."
+    folder = options.last("-P --directory-prefix") or "."
     saved = options.values("-O --output-document") or [
         f"{folder}/{_saved_name(each)}" for each in options.operands
     ]

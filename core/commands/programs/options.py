@@ -38,6 +38,10 @@ class Options(Struct, frozen=True):
         wanted = words(names)
         return [value for flag, value in self.flags if flag in wanted]
 
+    def last(self, names: str) -> str:
+        """The value that counts, or an empty one."""
+        return "".join(self.values(names)[-1:])
+
 
 def options_of(arguments: Sequence[str], valued: str = "", *, leading: bool = False) -> Options:
     """`valued` names the flags that take a value. With `leading`, an operand ends the flags."""

@@ -192,7 +192,7 @@ def _command_of(program: str, wrapper: _Wrapper, arguments: Sequence[str]) -> Wr
         rest = [entry[-1], *rest]
     elif not rest and (wrapper.opens_shell or (program == "sudo" and options.has("-i -s"))):
         rest = ["sh"]
-    folder = "".join(options.values(wrapper.folder)[-1:])
+    folder = options.last(wrapper.folder)
     return Wrapped(rest, folder, wrapper.remote) if rest else None
 
 
@@ -221,7 +221,7 @@ def per_item(
         "--delimiter --arg-file --timeout --delay --colsep --joblog --halt --results"
     )
     options = options_of(arguments, valued, leading=True)
-    template, hole = options.operands, "".join(options.values("-I -J --replace")[-1:]) or "{}"
+    template, hole = options.operands, options.last("-I -J --replace") or "{}"
     items = re.findall(r"[^\n\0]+", UNKNOWN if options.has("-a --arg-file") else stdin)
     if program == "parallel":
         if at := next((at + 1 for at, each in enumerate(template) if each[:3] == ":::"), 0):
