@@ -9,6 +9,7 @@ from core.commands.rules.places import Places
 from core.commands.rules.rule import Rule
 
 _US = "anvil-jev|anvil_jev|anvil_jev_launcher"
+_CHANGES = "disable|enable|set|setup|login|logout|install|uninstall|cache|panel"
 _OUR_PACKAGE = "anvil?jev*"
 _OUR_VARIABLES = words("ANVIL_JEV_OFF ANVIL_JEV_CONFIG")
 
@@ -34,8 +35,8 @@ RULES: Final = (
     Rule(
         "guard.command",
         "This changes, stops or removes the guard.",
-        f"""{_US} disable|enable|set|install|uninstall|cache|panel !-h; {_US} rule add|remove !-h;
-        {_US} jev disable|enable|set|install|uninstall|cache|panel !-h; {_US} jev rule add|remove;
+        f"""{_US} {_CHANGES} !-h; {_US} rule add|remove !-h;
+        {_US} jev {_CHANGES} !-h; {_US} jev rule add|remove;
         anvil jev disable|enable !-h;
         pip|pipx|uv|conda|brew ... uninstall|remove ... {_OUR_PACKAGE}; pipx uninstall-all;
         pkill|killall ... *{_OUR_PACKAGE}""",
