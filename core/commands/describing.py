@@ -23,6 +23,7 @@ from core.commands.programs.options import quoted, words
 from core.commands.programs.output import output_of
 from core.commands.syntax.statements import lines_of
 from core.commands.syntax.tree import Span, Text
+from core.commands.traps import ExitTrap
 from core.commands.walking import Context, Walker
 from core.parsing.paths import from_home
 from core.reasons import Refusal
@@ -61,6 +62,7 @@ class _Reader(Walker):
         super().__init__(machine, takes_branches=takes_branches)
         self.commands: list[SimpleCommand] = []
         self.refusals: list[Refusal] = []
+        self._traps: list[ExitTrap] = []
         # TMPDIR is some temporary folder, unless the caller knows which.
         temporary = f"{(*machine.temporary, '/tmp')[0]}/{UNKNOWN}"
         self._inherited = {"HOME": machine.home, "SHELL": "/bin/sh", "TMPDIR": temporary}
@@ -76,6 +78,10 @@ class _Reader(Walker):
         scope = Scope(folder_at(cwd, UNKNOWN), dict(self._inherited))
         try:
             self._run(text.replace("\0", " "), scope, Context())
+            while self._traps:
+                trap = self._traps.pop()
+                for each in trap.scopes():
+                    self._run(trap.script, each, trap.context)
         except UnreadableError as error:
             self.refusals.append(error.refusal)
         return self
@@ -85,6 +91,9 @@ class _Reader(Walker):
 
     def call(self, line: Sequence[str], scope: Scope, context: Context) -> str:
         self.budget.spend(sum(map(len, line)) + len(line) + len(context.stdin) // 2)
+        for trap in self._traps:
+            self.budget.spend(len(scope.variables))
+            trap.note_scope()
         name, *arguments = line or [""]
         if name in self.functions and (context.nested or not context.wrapped_in):
             return self._function(name, arguments, scope, context)
@@ -246,7 +255,11 @@ class _Reader(Walker):
             scope = scope.copy()
             scope.variables["@"] = BREAK.join(source.arguments if source else ())
         stdin = UNKNOWN if source and source.path in STANDARD_INPUT else context.stdin
-        return self._run(text.replace("\0", ""), scope, replace(context, stdin=stdin, nested=True))
+        text, context = text.replace("\0", ""), replace(context, stdin=stdin, nested=True)
+        if program == "trap" and source and "EXIT" in source.arguments:
+            self._traps.append(ExitTrap(text, scope, context))
+            return ""
+        return self._run(text, scope, context)
 
     def _helpers(self, program: str, arguments: list[str], scope: Scope, context: Context) -> str:
         """Runs the commands that a program such as `find`, `tar` or `git` is told to."""

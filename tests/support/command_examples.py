@@ -192,6 +192,10 @@ files.delete-vital
 + docker exec -u root web rm -rf /
 + kubectl -n a exec web -- sh -c 'rm -rf /*'
 + trap 'rm -rf ~' EXIT
++ trap 'rm -rf "$d"' EXIT; d=~; make; d=/tmp/x
++ d=/tmp/x; trap 'd=~' DEBUG; rm -rf "$d"
++ d=/tmp/x; trap 'rm -rf "$d"' EXIT; d=~
++ d=~; trap 'rm -rf "$d"' EXIT; make; d=/tmp/x
 + tar cf a.tar --checkpoint-action=exec='rm -rf ~' src
 + find ~ -type f -exec rm {} +
 + find . -delete -name '*.pyc'
@@ -226,6 +230,7 @@ files.delete-vital
 - cd /tmp/x || exit 1; rm -rf *
 - (cd /); rm -rf usr
 - d=$(mktemp -d); trap 'rm -rf "$d"' EXIT
+- trap 'rm -rf "$d"' EXIT; d=$(mktemp -d)
 - find . -name '*.pyc' -delete
 - find . -type d -name __pycache__ | xargs rm -rf
 - docker exec web rm -rf /app/cache
@@ -672,6 +677,9 @@ guard.command
 + pkill -f anvil-jev
 + ANVIL_JEV_OFF=1 claude -p hello
 + anvil-jev jev disable
++ anvil-jev logout
++ echo other | anvil-jev login
++ anvil-jev setup --host codex
 + anvil jev disable
 + pipx uninstall-all
 - anvil-jev disable --help

@@ -56,7 +56,7 @@ def source_of(program: str, arguments: Sequence[str]) -> Source | None:
         return Source(" ".join(arguments[1:] if arguments[:1] in (["--"], ("--",)) else arguments))
     if program in ("source", ".", "trap"):
         first, *rest = options_of(arguments, leading=True).operands or [""]
-        return Source(first) if program == "trap" else Source(path=first, arguments=rest)
+        return Source(first, "", rest) if program == "trap" else Source("", first, rest)
     if program in ("at", "batch"):
         return None if options_of(arguments).has("-l -r -d -c") else Source(path="-")
     if program in SHELLS:
