@@ -22,7 +22,13 @@ if TYPE_CHECKING:
     from core.guards.verdict import Verdict as Verdict
     from core.history.record import Record as Record
     from core.prd.assessment import Assessment as Assessment
+    from core.protocol.declared import Questions as Questions
+    from core.protocol.declared import question as question
+    from core.protocol.typed_answers import Choice as Choice
+    from core.protocol.typed_answers import Score as Score
+    from core.protocol.typed_answers import YesNo as YesNo
     from core.results.annotation import Annotation as Annotation
+    from core.results.asked import Asked as Asked
     from core.results.audit import Audit as Audit
     from core.results.verification import Verification as Verification
     from shell.api.batches import assess as assess
@@ -38,6 +44,12 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Annotation": "core.results.annotation",
+    "Asked": "core.results.asked",
+    "Choice": "core.protocol.typed_answers",
+    "Questions": "core.protocol.declared",
+    "Score": "core.protocol.typed_answers",
+    "YesNo": "core.protocol.typed_answers",
+    "question": "core.protocol.declared",
     "Assessment": "core.prd.assessment",
     "Audit": "core.results.audit",
     "Effects": "shell.effects",

@@ -1,6 +1,7 @@
 """The caller's own questions about the caller's own state. Both are masked."""
 
 import json
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ from returns.result import Failure, Result, Success
 
 from core import limits
 from core.capabilities import Capability
+from core.parsing.jsondata import Json
 from core.parsing.shapes import Exact, conform
 from core.protocol.answers import Answers, Reading
 from core.protocol.questions import Choice, Label, Question, Wording, blank_places, rubric_of
@@ -36,6 +38,16 @@ def _prompt(given: Input) -> Result[Prompt, Refusal]:
         return Failure(Refusal("input_too_large", detail))
     return _masked_questions(msgspec.json.encode(given.questions)).bind(
         lambda asked: _with_state(given.state, asked[0], asked[1].copy())
+    )
+
+
+def check_questions(questions: Json) -> Result[Mapping[str, Question], Refusal]:
+    """The questions by id, or what a call with them would be refused for, whatever its state."""
+    return Result.do(
+        prompt.rubric.questions
+        for _ in canonical(questions)
+        for given in conform({"state": "", "questions": questions}, Input)
+        for prompt in _prompt(given)
     )
 
 

@@ -1,7 +1,7 @@
 """The three kinds of question, in the provider's own shapes. Options keep the author's order."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Final, TypeAlias
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -10,6 +10,8 @@ from core.parsing.shapes import RuleError
 
 Wording: TypeAlias = str | dict[str, Any] | list[Any]
 Label = Annotated[str, Meta(min_length=1)]
+MOST_OPTIONS: Final = 255
+MOST_LEVELS: Final = 10
 
 
 class Sides(Struct, frozen=True, forbid_unknown_fields=True):
@@ -37,8 +39,9 @@ class Choice(_Question, frozen=True, kw_only=True, tag="choice"):
         dict[Label, Wording | None],
         Meta(
             min_length=2,
-            max_length=255,
-            description="an object of 2 to 255 labels, each with its description or null",
+            max_length=MOST_OPTIONS,
+            description=f"an object of 2 to {MOST_OPTIONS} labels, each with its description "
+            "or null",
         ),
     ]
 
@@ -46,7 +49,11 @@ class Choice(_Question, frozen=True, kw_only=True, tag="choice"):
 class Score(_Question, frozen=True, kw_only=True, tag="score"):
     criteria: Annotated[
         tuple[Wording, ...],
-        Meta(min_length=2, max_length=10, description="a list of 2 to 10 levels, lowest first"),
+        Meta(
+            min_length=2,
+            max_length=MOST_LEVELS,
+            description=f"a list of 2 to {MOST_LEVELS} levels, lowest first",
+        ),
     ]
 
 
@@ -55,25 +62,25 @@ Question: TypeAlias = Noul | Choice | Score
 
 def blank_places(question: Question) -> Iterator[str]:
     """Each field that is there and says nothing. An option is named by position, not by label."""
-    if _is_blank(question.instructions):
+    if is_blank(question.instructions):
         yield "instructions"
     match question.criteria:
         case Sides(true=UnsetType(), false=UnsetType()):
             yield "criteria"
         case Sides() as sides:
-            blank = (side for side in ("true", "false") if _is_blank(getattr(sides, side)))
+            blank = (side for side in ("true", "false") if is_blank(getattr(sides, side)))
             yield from (f"criteria.{side}" for side in blank)
         case dict(options):
             for index, (label, description) in enumerate(options.items()):
-                if _is_blank(label) or _is_blank(description):
+                if is_blank(label) or is_blank(description):
                     yield f"criteria[{index}]"
         case tuple(levels):
-            yield from (f"criteria[{index}]" for index, it in enumerate(levels) if _is_blank(it))
+            yield from (f"criteria[{index}]" for index, it in enumerate(levels) if is_blank(it))
 
 
-def _is_blank(wording: object) -> bool:
+def is_blank(wording: object) -> bool:
     if isinstance(wording, dict | list):
-        return all(map(_is_blank, wording.values() if isinstance(wording, dict) else wording))
+        return all(map(is_blank, wording.values() if isinstance(wording, dict) else wording))
     return isinstance(wording, str) and not wording.strip()
 
 

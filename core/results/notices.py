@@ -1,5 +1,6 @@
 """The cause of each reason, and its remedy. Every word is ours."""
 
+import math
 import re
 from collections.abc import Mapping
 
@@ -141,6 +142,8 @@ def remedy(refusal: Refusal, capability: str | None) -> str:
         longest = CATALOG[capability].longest_seconds
         if longest < JevSettings().timeout_seconds:
             return f"{capability} waits at most {longest:g} s. {_DIAGNOSE}"
+    if refusal.reason == "rate_limited" and refusal.retry_after:
+        return f"Wait {math.ceil(refusal.retry_after)} s. {_RETRY}"
     if refusal.reason == "export_permission_required" and capability in GUARDS:
         return f"Give standing consent with `anvil-jev enable {capability} --allow-export`."
     return _EXPLANATIONS[refusal.reason][1].format(name=capability or "CAPABILITY")

@@ -2,7 +2,7 @@
 
 import os
 import re
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, _ActionsContainer
 from typing import Any
 
 from core.catalog import CATALOG
@@ -23,7 +23,7 @@ class _Named(os.PathLike[str]):
         return self._path
 
 
-def source_named(word: str) -> object:
+def source_named(word: str) -> os.PathLike[str] | Stream:
     """The source that a word on the command line names. Nothing is read yet."""
     if word in ("-", "/dev/stdin"):
         return Stream(STANDARD_INPUT)
@@ -37,6 +37,14 @@ def add_input(
 ) -> None:
     parser.add_argument(
         flag, metavar="FILE", required=True, type=source_named, help=f"{what}; - for standard input"
+    )
+
+
+def add_questions(parser: _ActionsContainer, *, required: bool = False) -> None:
+    """Read its value with `shell.pipeline.questions_file.read_questions`."""
+    what = "your questions by id, as `judge` takes them, in JSON or in a .toml file"
+    parser.add_argument(
+        "--questions", metavar="FILE", required=required, type=source_named, help=what
     )
 
 

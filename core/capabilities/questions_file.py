@@ -1,0 +1,65 @@
+"""A file that holds the `questions` of `judge`, as JSON or TOML."""
+
+from typing import Any
+
+from msgspec.structs import replace
+from returns.result import Failure, Result, Success
+
+from core.capabilities.judge import check_questions
+from core.parsing import jsondata
+from core.parsing.jsondata import Json
+from core.reasons import Refusal, collect
+
+
+def parse_questions(raw: bytes, *, is_toml: bool) -> Result[dict[str, Any], Refusal]:
+    """Questions that `judge` accepts, as plain values and not yet masked."""
+    return Result.do(
+        questions
+        for parsed in (_parse_toml(raw) if is_toml else jsondata.parse_file(raw))
+        for plain in jsondata.snapshot(parsed)
+        for questions in _by_id(plain)
+        for _ in check_questions(questions)
+    )
+
+
+def in_the_file(refusal: Refusal) -> Refusal:
+    detail = refusal.detail.replace("The input", "It").replace("The file", "It")
+    return replace(
+        refusal,
+        detail=f"The questions file cannot be used. {detail}",
+        remedy="It must hold `judge`'s questions by id, as JSON or, if named *.toml, as TOML.",
+    )
+
+
+def _parse_toml(raw: bytes) -> Result[Json, Refusal]:
+    from core.parsing import tomldata
+
+    try:
+        text = raw.decode()
+    except UnicodeDecodeError:
+        return Failure(Refusal("invalid_input", "It is not UTF-8 text, as TOML must be."))
+    return tomldata.parse(text).alt(lambda why: Refusal("invalid_input", f"It {why}."))
+
+
+def _by_id(parsed: Json) -> Result[dict[str, Any], Refusal]:
+    match parsed:
+        case {"questions": dict(inner), **others} if not others and _is_by_id(inner):
+            return _by_id(inner)
+        case dict(questions) if _is_by_id(questions):
+            spelt_out = collect(map(_with_options_spelt_out, questions.values()))
+            return spelt_out.map(lambda each: dict(zip(questions, each, strict=True)))
+    return Failure(Refusal("invalid_input", "It is not an object of questions, each under an id."))
+
+
+def _is_by_id(members: dict[str, Json]) -> bool:
+    return not isinstance(members.get("type"), str)
+
+
+def _with_options_spelt_out(question: Any) -> Result[Json, Refusal]:
+    """TOML has no null for an option without a description, so a list of labels stands for them."""
+    match question:
+        case {"type": "choice", "criteria": list(labels)} if all(type(it) is str for it in labels):
+            if len(set(labels)) < len(labels):
+                return Failure(Refusal("invalid_input", "A choice has the same option twice."))
+            return Success({**question, "criteria": dict.fromkeys(labels)})
+    return Success(question)

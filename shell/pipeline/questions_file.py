@@ -1,0 +1,24 @@
+"""Reads the file that `--questions` names. It is sent, so it is read as any other input is."""
+
+import os
+from typing import Any
+
+from returns.result import Result
+
+from core.capabilities.questions_file import in_the_file, parse_questions
+from core.reasons import Refusal
+from core.settings import Settings
+from shell.pipeline.sources import Stream, fetch_locally
+
+
+def read_questions(
+    source: os.PathLike[str] | Stream, settings: Settings
+) -> Result[dict[str, Any], Refusal]:
+    """The `questions` of `judge`, checked. A file is JSON, unless its name ends in .toml."""
+    is_toml = isinstance(source, os.PathLike) and os.fspath(source).lower().endswith(".toml")
+
+    def parse(content: object) -> Result[dict[str, Any], Refusal]:
+        assert isinstance(content, bytes)
+        return parse_questions(content, is_toml=is_toml)
+
+    return fetch_locally(source, settings).bind(parse).alt(in_the_file)
