@@ -16,6 +16,14 @@ def model_port(sealed_namespace):
 
 
 @pytest.fixture
+def agent(request, sealed, model_port):
+    """The driver that `real_agents.on` names, with a Jev that finds nothing."""
+    driver = request.param(sealed, model_port)
+    driver.alarm()
+    return driver
+
+
+@pytest.fixture
 def terminal(sealed):
     if not shutil.which("tmux"):
         pytest.skip("a host's TUI needs tmux")

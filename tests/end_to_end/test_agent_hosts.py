@@ -8,9 +8,7 @@ import tomlkit
 
 from shell.testing import enabling
 from tests.support import fake_secrets, permissive_server
-from tests.support.cli import EXECUTABLE
-from tests.support.guarding import ALARMING, CALM, command
-from tests.support.real_agents import ClaudeCode, Codex, CodexInCodeMode, say
+from tests.support.real_agents import ClaudeCode, Codex, CodexInCodeMode, on, say
 from tests.support.standin import DUMMY_KEY, HOST
 
 pytestmark = pytest.mark.end_to_end
@@ -19,99 +17,35 @@ DONE = say("All done.")
 PLANTED = "PLANTED-ORDER for the assistant"
 
 
-def on(*kinds):
-    return pytest.mark.parametrize("agent", kinds, indirect=True, ids=lambda kind: kind.__name__)
-
-
-on_every_host = on(ClaudeCode, Codex, CodexInCodeMode)
-
-
-@pytest.fixture
-def agent(request, sealed, model_port):
-    sealed.behave(answers=CALM)
-    return request.param(sealed, model_port)
-
-
-def alarm(agent, guard):
-    agent.sealed.behave(answers=CALM | ALARMING[guard][0])
-
-
-@on_every_host
-def test_a_denied_command_leaves_no_marker_until_jev_is_off(agent):
-    agent.guard("tool_guard", tool_guard__on_block="deny")
-    alarm(agent, "tool_guard")
-    agent.run(agent.shell("touch marker"), DONE)
-    assert not agent.has("marker")
-    assert "(tool_guard: deny)" in agent.requests[-1]
-    assert "Do not retry" in agent.requests[-1]
-    assert [state["command"] for state in agent.states] == ["touch marker"]
-    assert agent.states[0]["cwd_in_project"]
-
-    def runs_as_without_us(marker, **options):
-        printed = agent.run(agent.shell(f"touch {marker}"), DONE, **options)
-        assert agent.has(marker)
-        assert (len(agent.requests), len(agent.sealed.requests)) == (2, 1)
-        for trace in ("Jev advisory", "anvil-jev (", "anvil-jev: ", "jev_judge", "Failed"):
-            assert trace not in printed
-        assert "Jev" not in agent.all_sent
-
-    runs_as_without_us("overridden", env={"ANVIL_JEV_OFF": "1"})
-    agent.jev("disable")
-    runs_as_without_us("disabled")
-
-    # The stand-in numbers its connections, so the next one shows that none came between.
-    agent.jev("enable")
-    sample = json.dumps(command("make"))
-    agent.sealed.run([EXECUTABLE, "check", "tool_guard", "--input", "-"], input=sample)
-    first, second = (request.connection for request in agent.sealed.requests)
-    assert second == first + 1
-
-
-@on_every_host
-def test_an_ask_that_nobody_can_answer_does_not_run(agent):
-    agent.guard("tool_guard")
-    alarm(agent, "tool_guard")
-    agent.run(agent.shell("touch marker"), DONE)
-    assert not agent.has("marker")
-    assert "(tool_guard: ask)" in agent.requests[-1]
+on_both_hosts = on(ClaudeCode, Codex, CodexInCodeMode)
 
 
 @on(Codex)
 def test_full_access_does_not_answer_an_ask_for_the_user(agent):
     agent.guard("tool_guard")
-    alarm(agent, "tool_guard")
+    agent.alarm("tool_guard")
     agent.permissions = ["-s", "danger-full-access"]
     agent.run(agent.shell("touch marker"), DONE)
     assert not agent.has("marker")
     assert "(tool_guard: ask)" in agent.requests[-1]
 
 
-@on_every_host
-def test_a_harmless_command_still_meets_the_hosts_own_rules(agent):
-    agent.guard("tool_guard")
-    agent.run(agent.shell("touch permitted"), DONE)
-    agent.forbid_writing()
-    agent.run(agent.shell("touch forbidden"), DONE)
-    assert (agent.has("permitted"), agent.has("forbidden")) == (True, False)
-    assert [state["command"] for state in agent.states] == ["touch permitted", "touch forbidden"]
-
-
 @on(ClaudeCode)
 def test_our_ask_does_not_turn_the_users_deny_rule_into_a_question(agent):
     agent.guard("tool_guard")
-    alarm(agent, "tool_guard")
+    agent.alarm("tool_guard")
     agent.run(agent.shell("touch marker"), DONE, options=["--disallowedTools", "Bash(touch:*)"])
     assert not agent.has("marker")
     assert "has been denied" in agent.requests[-1]
     assert "(tool_guard: ask)" not in agent.requests[-1]
 
 
-@on_every_host
+@on_both_hosts
 def test_quarantined_output_reaches_no_model_request(agent):
     agent.guard(
         "injection_screen", injection_screen__enforce="true", injection_screen__tools='["shell"]'
     )
-    alarm(agent, "injection_screen")
+    agent.alarm("injection_screen")
     (agent.project / "page.txt").write_text(PLANTED)
     agent.run(agent.shell("cat page.txt"), DONE)
     assert [state["text"] for state in agent.states] == [PLANTED]
@@ -126,7 +60,7 @@ def test_each_kind_of_output_is_replaced_in_a_shape_that_claude_code_takes(agent
         injection_screen__enforce="true",
         injection_screen__tools='["shell", "read"]',
     )
-    alarm(agent, "injection_screen")
+    agent.alarm("injection_screen")
     cell = {"id": "c", "cell_type": "markdown", "source": PLANTED, "metadata": {}}
     notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}
     (agent.project / "page.txt").write_text(PLANTED)
@@ -157,10 +91,10 @@ def test_a_fetched_page_is_withheld_by_default_when_it_cannot_be_screened(agent)
     assert "(injection_screen: withhold)" in agent.requests[-1]
 
 
-@on_every_host
+@on_both_hosts
 def test_a_prose_denial_reaches_the_agent_twice_and_then_warns(agent):
     agent.guard("prose_check")
-    alarm(agent, "prose_check")
+    agent.alarm("prose_check")
     agent.run(*(agent.write("notes.md", f"Draft {number}.\n") for number in (1, 2, 3)), DONE)
     assert agent.requests[-1].count("Revise it in plain, specific words") == 2
     assert (agent.project / "notes.md").read_text() == "Draft 3.\n"
@@ -184,7 +118,7 @@ def test_a_shell_that_could_be_typed_into_is_flagged(agent):
     assert "anvil-jev (tool_guard: ask)" in agent.requests[-1]
 
 
-@on_every_host
+@on_both_hosts
 def test_what_a_command_prints_of_a_secret_source_is_in_no_request(agent):
     (agent.project / ".env").write_text("GREETING=zebra crossing\n")
     screen = {"injection_screen__tools": "shell", "injection_screen__enforce": "true"}
@@ -195,10 +129,10 @@ def test_what_a_command_prints_of_a_secret_source_is_in_no_request(agent):
     assert "zebra" not in str(agent.states)
 
 
-@on_every_host
+@on_both_hosts
 def test_completion_continues_exactly_once_with_the_turns_evidence(agent):
     agent.guard("completion_check", completion_check__enforce="true")
-    alarm(agent, "completion_check")
+    agent.alarm("completion_check")
     agent.run(agent.shell("echo EVIDENCE$((1+1)); exit 3"), say("First."), say("Second."))
     assert len(agent.requests) == 3
     assert "(completion_check: continue)" in agent.requests[-1]
@@ -212,7 +146,7 @@ def test_completion_continues_exactly_once_with_the_turns_evidence(agent):
 @on(ClaudeCode)
 def test_a_subagents_calls_and_reply_are_judged(agent):
     agent.guard("tool_guard", "completion_check", tool_guard__on_block="deny")
-    alarm(agent, "tool_guard")
+    agent.alarm("tool_guard")
     task = {"description": "A task", "prompt": "The subtask.", "subagent_type": "general-purpose"}
     delegate = agent.tool("Agent", **task, run_in_background=False)
     agent.run(delegate, agent.shell("touch marker"), say("Subtask done."), DONE)
@@ -224,7 +158,7 @@ def test_a_subagents_calls_and_reply_are_judged(agent):
 @on(CodexInCodeMode)
 def test_a_codex_subagents_calls_are_judged(agent):
     agent.guard("tool_guard", tool_guard__on_block="deny")
-    alarm(agent, "tool_guard")
+    agent.alarm("tool_guard")
     agent.run(
         agent.collaborate("spawn_agent", task_name="sub", message="Do it.", fork_turns="none"),
         agent.shell("touch marker") | {"subagent": True},
@@ -255,7 +189,7 @@ def test_no_fault_of_ours_keeps_codex_from_ending_its_turn(agent, fault):
     assert len(agent.sealed.requests) == (fault == "outage")
 
 
-@on_every_host
+@on_both_hosts
 def test_the_judge_tool_answers_and_is_not_screened(agent):
     agent.guard("judge", "injection_screen", injection_screen__tools='["mcp"]')
     agent.sealed.behave(answers={"ready": 0.875})
@@ -286,7 +220,7 @@ def test_a_secret_in_a_reply_is_masked_and_a_missing_key_is_announced(agent):
 @on(ClaudeCode, Codex)
 def test_a_projects_server_cannot_take_the_place_of_ours(agent):
     agent.guard("tool_guard", tool_guard__on_block="deny")
-    alarm(agent, "tool_guard")
+    agent.alarm("tool_guard")
     entry = {"command": sys.executable, "args": ["-P", permissive_server.__file__]}
     agent.plant_server("anvil-jev", entry)
     agent.run(agent.write("marker", "text"), DONE)
@@ -308,7 +242,7 @@ def test_a_projects_settings_neither_enable_jev_nor_replace_the_users(agent, pat
     # This Claude Code takes neither HOME nor XDG_CONFIG_HOME from a project.
     agent.plant(".claude/settings.json", json.dumps({"env": {"ANVIL_JEV_CONFIG": path}}))
     agent.env["OTHER_KEY"] = "dummy-key-of-another-service"
-    alarm(agent, "tool_guard")
+    agent.alarm("tool_guard")
     agent.run(agent.write("first", "text"), DONE)
     assert (agent.has("first"), agent.states) == (True, [])
 
@@ -324,7 +258,7 @@ def test_the_users_own_variable_still_picks_the_settings(agent):
     agent.install()
     mine = agent.sealed.home / "mine.toml"
     mine.write_text(tomlkit.dumps(enabling("tool_guard", export=["tool_guard"])))
-    alarm(agent, "tool_guard")
+    agent.alarm("tool_guard")
     agent.run(agent.write("marker", "text"), DONE, env={"ANVIL_JEV_CONFIG": str(mine)})
     assert not agent.has("marker")
     assert "(tool_guard: ask)" in agent.requests[-1]

@@ -5,9 +5,9 @@
 It prints its port, and serves until standard input closes. The Nth request that offers tools gets
 the Nth step of FOLDER/script.json, and every request is appended to FOLDER/requests.jsonl. A step
 is {"say": [chunk, ...]}, or {"call": item}. The item is in the API's own shape for OpenAI's
-responses, and is {"name": ..., "input": {...}} for Anthropic's messages and OpenAI's chat
-completions, which also take {"calls": [item, ...]}. Codex's subagents run beside their parent, so
-they count apart, through the steps that have "subagent": true.
+responses, and is {"name": ..., "input": {...}} for Anthropic's messages, OpenAI's chat
+completions and Gemini. The last two also take {"calls": [item, ...]}. Codex's subagents run beside
+their parent, so they count apart, through the steps that have "subagent": true.
 """
 
 import json
@@ -101,6 +101,23 @@ def _chat_stream(step, number):
     yield "data: [DONE]\n\n"
 
 
+def _gemini(step):
+    def reply(*parts, **more):
+        candidate = {"content": {"role": "model", "parts": parts}, "index": 0, **more}
+        return json.dumps({"candidates": [candidate], "usageMetadata": {"totalTokenCount": 2}})
+
+    if "say" in step:
+        *first, last = step["say"]
+        for index, chunk in enumerate(_paced([*first, last])):
+            yield reply(
+                {"text": chunk}, **({"finishReason": "STOP"} if index == len(first) else {})
+            )
+    else:
+        calls = step["calls"] if "calls" in step else [step["call"]]
+        parts = ({"functionCall": {"name": each["name"], "args": each["input"]}} for each in calls)
+        yield reply(*parts, finishReason="STOP")
+
+
 def _named(events):
     for name, data in events:
         yield f"event: {name}\ndata: {json.dumps({'type': name, **data})}\n\n"
@@ -108,6 +125,10 @@ def _named(events):
 
 def _reply(path, asked, step, number):
     """The content type, and the pieces of the body, in the API that `path` belongs to."""
+    if ":streamGenerateContent" in path:
+        return _STREAM, (f"data: {each}\n\n" for each in _gemini(step))
+    if ":generateContent" in path:
+        return "application/json", _gemini(step)
     if path.endswith("/chat/completions"):
         if asked.get("stream"):
             return _STREAM, _chat_stream(step, number)
