@@ -4,6 +4,7 @@ No hook has a matcher or holds a setting. Settings choose the tools, and so chan
 reinstall and does not revoke a host's trust.
 """
 
+import json
 from collections.abc import Iterator, Sequence
 from itertools import chain, count
 from typing import Literal, TypeAlias
@@ -13,7 +14,7 @@ from returns.result import Result, Success
 
 from core.install import json_text
 from core.install.json_text import EmptyContainers
-from core.install.launch import Launch, launch_of_hook
+from core.install.launch import Launch, gone_notice, is_presence_check, launch_of_hook
 from core.install.names import HOOK_TOOL, is_server_name
 from core.install.sections import (
     ConfigSection,
@@ -47,6 +48,8 @@ class Hook(Struct, frozen=True):
     has_standby: bool = False
     # Whether it has no purpose without the server.
     needs_server: bool = False
+    # Whether a second hook, in the shell alone, tells the user if anvil-jev no longer starts.
+    reports_gone: bool = False
 
     @property
     def input(self) -> dict[str, str]:
@@ -64,7 +67,8 @@ def hooks_in(document: Table) -> Iterator[tuple[Position, Table]]:
 
 def is_our_hook(handler: Table, standby: str = "") -> bool:
     if handler.get("type") == "command":
-        return launch_of_hook(str(handler.get("command")).removeprefix(standby)) is not None
+        command = str(handler.get("command")).removeprefix(standby)
+        return launch_of_hook(command) is not None or is_presence_check(command)
     calls = handler.get("type"), handler.get("tool")
     return calls == ("mcp_tool", HOOK_TOOL) and is_server_name(handler.get("server"))
 
@@ -131,11 +135,14 @@ class HookList(ConfigSection):
             limits["onFailure"] = "block"
         if hook.type == "command" or not options.is_served:
             yield {"type": "command", "command": command, **limits}
-            return
-        call: Table = {"server": options.name, "tool": HOOK_TOOL, "input": {**hook.input}}
-        yield {"type": "mcp_tool", **call, **limits}
-        if hook.has_standby:
+        else:
+            call: Table = {"server": options.name, "tool": HOOK_TOOL, "input": {**hook.input}}
+            yield {"type": "mcp_tool", **call, **limits}
+        if hook.has_standby and options.is_served:
             yield {"type": "command", "command": self._standby + command, **limits}
+        if hook.reports_gone:
+            reply = json.dumps({"systemMessage": gone_notice(options.host)})
+            yield {"type": "command", "command": options.launch.presence_check(reply), **limits}
 
 
 def _without(text: str, document: Table, unwanted: list[Position], empties: EmptyContainers) -> str:

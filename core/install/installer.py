@@ -24,12 +24,20 @@ from core.settings import JevSettings
 
 
 class Fault(Struct, frozen=True):
-    """`message` says what is wrong and what to do, and can be shown alone. It quotes no file."""
+    """`message` says in its first sentence what is wrong, then what to do. It quotes no file."""
 
     code: str
     message: str
     # A `step` is an ordinary part of installing that is left to the user, and no cause to warn.
     remedy: Literal["reinstall", "step", "user"] = "user"
+
+    @property
+    def cause(self) -> str:
+        return self.message.removesuffix(self.fix).rstrip()
+
+    @property
+    def fix(self) -> str:
+        return self.message.partition(". ")[2]
 
     @property
     def needs_reinstall(self) -> bool:
@@ -138,7 +146,8 @@ class HostConfig(Struct, frozen=True):
         return Fault(code, f"{what} Run {advice}.", "reinstall")
 
     def switched_off(self, file: HostFile, setting: str) -> Fault:
-        return Fault("switched_off", f"{self.title} runs no guard while {file.path} has {setting}.")
+        what = f"{self.title} runs no guard while {file.path} has {setting}."
+        return Fault("switched_off", f"{what} Take that setting out.")
 
 
 def fails_closed(jev: JevSettings) -> bool:

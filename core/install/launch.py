@@ -8,6 +8,8 @@ from msgspec import Struct
 # -E ignores PYTHONPATH and PYTHONHOME, and -P keeps the working directory off the import path.
 _START = ("-E", "-P", "-m", "anvil_jev_launcher")
 _FALLBACK = "--fallback-config"
+# `cat` takes the event, since a host whose write fails reports the hook as broken.
+_CHECK = "cat >/dev/null; {} >/dev/null 2>&1 || printf '%s\\n' {}"
 
 
 class Launch(Struct, frozen=True):
@@ -25,6 +27,10 @@ class Launch(Struct, frozen=True):
     def hook_command(self, host: str) -> str:
         return shlex.join([self.python, *self.arguments("hook", host)])
 
+    def presence_check(self, reply: str) -> str:
+        """A hook's shell command that prints `reply` only if anvil-jev no longer starts."""
+        return _CHECK.format(shlex.join([self.python, *_START, "--version"]), shlex.quote(reply))
+
     @property
     def options(self) -> tuple[str, ...]:
         return ("--config", self.config) if self.config else ()
@@ -32,6 +38,21 @@ class Launch(Struct, frozen=True):
     def advice(self, *words: str) -> str:
         """A command for the user to type, which acts on the same settings."""
         return f"`{shlex.join(['anvil-jev', *words, *self.options])}`"
+
+
+def gone_notice(host: str) -> str:
+    """For the host to show, since nothing of ours can run. It holds no path, so it never changes."""
+    return (
+        "anvil-jev has been moved or removed, so its guards cannot run. Install it again and run "
+        f"`anvil-jev install {host}`, or `anvil-jev uninstall {host}` to take its hooks out."
+    )
+
+
+def is_presence_check(command: str) -> bool:
+    match _words(command):
+        case [_, _, python, *_, reply]:
+            return command == Launch(python).presence_check(reply)
+    return False
 
 
 def launch_in(python: object, arguments: Sequence[object]) -> Launch:
@@ -46,9 +67,13 @@ def starts_us(arguments: Sequence[object]) -> bool:
 
 def launch_of_hook(command: str) -> Launch | None:
     """None for a user's own command, even one that has ours inside it."""
-    try:
-        python, *arguments = shlex.split(command)
-    except ValueError:
-        return None
+    python, *arguments = _words(command) or [""]
     launch, host = launch_in(python, arguments), "".join(arguments[len(_START) + 1 :][:1])
     return launch if command == launch.hook_command(host) else None
+
+
+def _words(command: str) -> list[str]:
+    try:
+        return shlex.split(command)
+    except ValueError:
+        return []

@@ -13,8 +13,9 @@ from core.results import notices
 from core.settings.source import SettingsSource
 
 _COMMAND = r"`anvil-jev (?![^`]*--config )[^`]*(?=`)"
-_SETTINGS_COMMAND = r"`anvil-jev (?:enable|set|status)\b"
+_SETTINGS_COMMAND = r"`anvil-jev (?:enable|set|status|login)\b"
 _PIN = "In {place}, pin a current version as `jev.model`."
+_NO_GATEWAY = "It must be from TypeSafe itself: a gateway's key does not work here."
 _NO_CONSENT = "In the envelope, set `allow_export` to true."
 
 # For settings that our commands do not edit.
@@ -28,6 +29,7 @@ _BY_HAND: Mapping[Reason, str] = {
     "export_permission_required": "Add --allow-export (in Python, allow_export=True).",
     "invalid_configuration": "Correct them in {place}.",
     "missing_credentials": "Set the variable, or in {place} name another as `jev.api_key_env`.",
+    "authentication_failed": f"Replace the key that is named in {{place}}. {_NO_GATEWAY}",
     "connect_failed": "Check the network. A proxy cannot be named in {place}.",
     "timeout": "Run the call again, or in {place} raise `jev.timeout_seconds`.",
     "policy_changed": "Look at {place}, and run the call again.",

@@ -24,7 +24,8 @@ _FIXES: Mapping[Reason, str] = {
     "redirect_rejected": _MIDDLEMAN_FIX,
     "unexpected_encoding": _MIDDLEMAN_FIX,
     "content_rejected": _MIDDLEMAN_FIX,
-    "authentication_failed": "Replace the key with a current one from TypeSafe.",
+    "authentication_failed": "Store a current key from TypeSafe with `anvil-jev login`. "
+    "A gateway's key does not work here.",
 }
 
 

@@ -23,7 +23,7 @@ _judging = partial(Hook, has_standby=True)
 
 HOOKS: Final = (
     # Claude Code skips an `mcp_tool` hook at launch.
-    Hook("SessionStart", type="command"),
+    Hook("SessionStart", type="command", reports_gone=True),
     # Judges nothing. It waits for a slow server, which then knows that it has this session.
     Hook("UserPromptSubmit", ("session_id",), needs_server=True),
     _judging("PreToolUse", _CALL, may_fail_closed=True),

@@ -34,7 +34,7 @@ _TURN = ("session_id", "turn_id", "cwd")
 _CALL = (*_TURN, "tool_name", "tool_use_id", "tool_input")
 
 HOOKS: Final = (
-    Hook("SessionStart", ("session_id",)),
+    Hook("SessionStart", ("session_id",), reports_gone=True),
     Hook("PreToolUse", _CALL, timeout=ASKING_HOOK_SECONDS, may_fail_closed=True),
     Hook("PostToolUse", (*_CALL, "tool_response")),
     Hook("Stop", (*_TURN, "transcript_path", "stop_hook_active", "last_assistant_message")),
@@ -42,10 +42,16 @@ HOOKS: Final = (
 
 
 def _files(env: Environment) -> list[HostFile]:
+    hooks = HOOKS if _has_posix_shell(env) else [replace(it, reports_gone=False) for it in HOOKS]
     return [
         HostFile(in_home(env, locations.CONFIG), TomlEntry("mcp_servers", _server_entry)),
-        HostFile(in_home(env, locations.HOOKS), HookList(HOOKS)),
+        HostFile(in_home(env, locations.HOOKS), HookList(hooks)),
     ]
+
+
+def _has_posix_shell(env: Environment) -> bool:
+    """Whether Codex gives a hook's command to the kind of shell that ours are written for."""
+    return env.platform != "win32"
 
 
 def _server_entry(options: InstallOptions, installed: Table) -> Table:
@@ -96,11 +102,17 @@ def _obstacles(config: HostConfig, key_variable: str | None) -> Iterator[Fault]:
     if entry and key_variable and key_variable not in list_at(entry, "env_vars"):
         what = f"Codex does not pass {key_variable} to our server."
         yield config.mendable("key_variable_changed", what)
+    if not (entry or _has_posix_shell(env)):
+        message = (
+            "On Windows, Codex can reach the guards only through our server. "
+            "Add the `agents` extra, and run `anvil-jev install codex`."
+        )
+        yield Fault("needs_server", message)
     if table_at(server.document, "features").get("hooks") is False:
         yield config.switched_off(server, "`hooks = false` under [features]")
     if why := trust.why_discarded(hooks.text or "", hooks.document):
         message = f"Codex ignores all of {hooks.path}, our hooks included, because {why}."
-        yield Fault("hooks_discarded", message)
+        yield Fault("hooks_discarded", f"{message} Correct that file.")
     # Codex joins a daemon that is listening, even when it may not start one.
     if env.is_listening(in_home(env, "app-server-control/app-server-control.sock")):
         message = (
@@ -110,8 +122,8 @@ def _obstacles(config: HostConfig, key_variable: str | None) -> Iterator[Fault]:
         yield Fault("daemon_running", message, "step")
     if trust.untrusted_events(server.document, hooks.document, _hook_names(env)):
         message = (
-            "Start `codex` and trust the anvil-jev hooks when it asks, or under /hooks. "
-            "Until then Codex skips them, and `codex exec` does so in silence."
+            "Codex skips our hooks until you trust them, and `codex exec` does so in silence. "
+            "Start `codex` and trust them when it asks, or under /hooks."
         )
         yield Fault("untrusted", message, "step")
 
