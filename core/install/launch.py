@@ -41,7 +41,7 @@ class Launch(Struct, frozen=True):
 
 
 def gone_notice(host: str) -> str:
-    """For the host to show, since nothing of ours can run. It holds no path, so it never changes."""
+    """For the host to show, since nothing of ours can run. It has no path, so never changes."""
     return (
         "anvil-jev has been moved or removed, so its guards cannot run. Install it again and run "
         f"`anvil-jev install {host}`, or `anvil-jev uninstall {host}` to take its hooks out."
