@@ -4,7 +4,7 @@ A project can set variables for what its host starts, and so could otherwise con
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Final
 
@@ -21,16 +21,18 @@ def add_option(parser: "ArgumentParser") -> None:
     parser.add_argument(OPTION, metavar="FILE", help=purpose)
 
 
-def choose(config: str | None, fallback: str | None) -> str | None:
+def choose(
+    config: str | None, fallback: str | None, variables: Mapping[str, str] = os.environ
+) -> str | None:
     """None leaves the choice to the environment."""
     if config is not None or fallback is None:
         return config
-    named = locations.config_file()
+    named = locations.config_file(variables)
     if named == fallback:
         return None
     if not os.path.isabs(named):
         return fallback
-    project = _identities(os.curdir, os.environ.get("CLAUDE_PROJECT_DIR", ""))
+    project = _identities(os.curdir, variables.get("CLAUDE_PROJECT_DIR", ""))
     # A folder that holds the user's own settings, such as the home folder, is no project.
     project -= _identities(*_folders_above(fallback))
     return fallback if project & _identities(*_folders_above(named)) else None

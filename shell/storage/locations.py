@@ -1,13 +1,14 @@
 """Where our files live. Nothing is ever looked for in the working directory."""
 
 import os
+from collections.abc import Mapping
 
 _FOLDER = "anvil-jev"
 
 
-def _base(variable: str, default: str) -> str:
+def _base(variable: str, default: str, variables: Mapping[str, str] = os.environ) -> str:
     # The XDG specification says to ignore a relative value, which a repository could supply.
-    value = os.environ.get(variable, "")
+    value = variables.get(variable, "")
     if value and os.path.isabs(value):
         return value
     # The usual answer, at a fraction of the cost of `expanduser`: each call asks a dozen times.
@@ -17,17 +18,17 @@ def _base(variable: str, default: str) -> str:
     return os.path.normpath(os.path.join(os.sep, os.path.expanduser(default)))
 
 
-def config_file() -> str:
-    named = os.environ.get("ANVIL_JEV_CONFIG")
-    return os.path.expanduser(named) if named else default_config_file()
+def config_file(variables: Mapping[str, str] = os.environ) -> str:
+    named = variables.get("ANVIL_JEV_CONFIG")
+    return os.path.expanduser(named) if named else default_config_file(variables)
 
 
-def default_config_file() -> str:
-    return os.path.join(config_folder(), "config.toml")
+def default_config_file(variables: Mapping[str, str] = os.environ) -> str:
+    return os.path.join(config_folder(variables), "config.toml")
 
 
-def config_folder() -> str:
-    return os.path.join(_base("XDG_CONFIG_HOME", "~/.config"), _FOLDER)
+def config_folder(variables: Mapping[str, str] = os.environ) -> str:
+    return os.path.join(_base("XDG_CONFIG_HOME", "~/.config", variables), _FOLDER)
 
 
 def state_folder() -> str:
