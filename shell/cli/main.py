@@ -20,11 +20,16 @@ from shell.pipeline.observing import HISTORY
 
 # For each command: its module in `shell.cli.commands`, and its purpose.
 COMMANDS: Final[Mapping[str, tuple[str, str]]] = {
+    "setup": ("setup", "Guard your coding agents, step by step"),
     "demo": ("demo", "See the whole path on scripted samples, with no key or network"),
     "status": ("status", "Show the settings in force, and what each enabled capability sends"),
     "enable": ("settings", "Turn capabilities on"),
     "disable": ("settings", "Turn Jev, or some capabilities, off"),
     "set": ("settings", "Change one setting"),
+    "login": ("login", "Store your TypeSafe API key"),
+    "logout": ("login", "Remove the stored key"),
+    "ask": ("ask", "Ask your own question about a text"),
+    "batch": ("batch", "Ask your own questions about every row of a CSV or JSONL file"),
     "preview": ("asking", "Show the exact request for an input, and send nothing"),
     "evaluate": ("asking", "Ask Jev about one input"),
     "audit": ("batches", "Ask about up to 16 inputs at once"),
