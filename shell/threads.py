@@ -71,12 +71,13 @@ class Job(Generic[R]):
 class Workers:
     """Up to `most` threads, and fewer where the system is short of them.
 
-    One idle thread waits `idle_seconds` for more work, since starting one is a good part of a
-    quick verdict's time. Only a process of our own should keep it.
+    Up to `most_idle` threads wait `idle_seconds` for more work, since starting one is a good part
+    of a quick call's time. Only a process of our own should keep them beyond a call.
     """
 
-    def __init__(self, most: int, idle_seconds: float = 0.0) -> None:
+    def __init__(self, most: int, idle_seconds: float = 0.0, most_idle: int = 1) -> None:
         self._most = most
+        self._most_idle = most_idle
         self._idle_seconds = idle_seconds
         self._lock = threading.Condition(threading.Lock())
         self._waiting: dict[Job[Any], None] = {}  # Oldest first.
@@ -87,7 +88,7 @@ class Workers:
         """False, and no job is kept, when there is no thread to run them."""
         with self._lock:
             self._waiting.update(dict.fromkeys(jobs))
-            self._lock.notify()
+            self._lock.notify(len(jobs))
             self._grow()
             if not self._working:
                 self._waiting.clear()
@@ -108,7 +109,7 @@ class Workers:
     def join(self) -> None:
         with self._lock:
             self._idle_seconds = 0.0
-            self._lock.notify()
+            self._lock.notify_all()
         for thread in self._threads:
             thread.join()
 
@@ -141,7 +142,7 @@ class Workers:
 
     def _next(self) -> Job[Any] | None:
         with self._lock:
-            if self._working == self._running + 1:
+            if self._working <= self._running + self._most_idle:
                 self._lock.wait_for(
                     lambda: self._waiting or not self._idle_seconds, self._idle_seconds
                 )

@@ -72,6 +72,7 @@ _WAITING = "waiting-"
 _LOSING = "history-not-recording"
 _SELECT = "SELECT id, dismissed, record FROM calls"
 _PAGE_ROWS = 2_000
+_RECENT_ROWS = 256
 _LARGEST_ID = 2**63 - 1
 _LARGEST_RECORD_BYTES = 65_536
 _ABANDONED_SECONDS = 60
@@ -138,6 +139,22 @@ def scan(
         damaged += len(rows) - len(entries)
         highest, count = rows[-1][0] - 1, count - len(wanted)
     return Success(damaged)
+
+
+def request_times(since: float, now: float) -> list[float]:
+    """When each request since then ended. One that is unfinished counts as ending `now`."""
+    _take_in_waiting()
+    times: list[float] = []
+    highest = _LARGEST_ID
+    # Rows are in about the order of their starts, so the search ends at a page of old ones.
+    while rows := _select(highest, _RECENT_ROWS, None, guards_only=False).value_or(None):
+        records = [entry.record for entry in filter(None, map(_decode, rows))]
+        if not (fresh := [record for record in records if since <= record.at <= now]):
+            break
+        for record in fresh:
+            times += [record.at if record.finished else now] * record.requests
+        highest = rows[-1][0] - 1
+    return times
 
 
 def find(number: int) -> Result[HistoryEntry | None, StoreFailure]:
