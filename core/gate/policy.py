@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from returns.result import Failure, Result, Success
 
-from core.catalog import CATALOG
+from core.catalog import CATALOG, GUARDS
 from core.reasons import Refusal
 from core.settings import Settings
 
@@ -22,6 +22,11 @@ _OFF_FOR_THIS_CALL = Refusal(
     "disabled",
     "Jev was turned off for this call.",
     "Leave out --no-jev (in Python, disabled=True) to use it.",
+)
+_NEEDS_ITS_OWN_CONSENT = Refusal(
+    "export_permission_required",
+    "Standing consent covers only an agent's calls and `check`.",
+    "Add --allow-export (in Python, allow_export=True).",
 )
 
 
@@ -119,6 +124,10 @@ def _check_consent(intent: Intent, settings: Settings) -> Result[Grant, Refusal]
     is_standing = intent.mode == "standing" and intent.capability in settings.jev.export
     if intent.allow_export or is_standing:
         return Success(Grant(settings, _SEAL, intent.capability))
+    # Standing consent would not help this call, so it is not what the user is told to give.
+    is_ignored = intent.capability in settings.jev.export or intent.capability in GUARDS
+    if intent.mode == "call" and is_ignored:
+        return Failure(_NEEDS_ITS_OWN_CONSENT)
     return Failure(Refusal("export_permission_required"))
 
 
