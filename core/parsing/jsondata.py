@@ -9,12 +9,12 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from itertools import accumulate
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 from returns.result import Failure, Result, Success
 
 from core import limits
-from core.reasons import Refusal
+from core.reasons import Refusal, recover
 
 Json: TypeAlias = "bool | int | float | str | list[Json] | dict[str, Json] | None"
 
@@ -24,6 +24,8 @@ _MOST_PARTS = 512 * limits.KIB
 # Python will not print a longer integer, so it could not be digested.
 _LARGEST_INTEGER = 10**4000
 _ONLY_TEXT = frozenset({str})
+_KEY_TYPES = frozenset({str, int, float})
+_BAD_KEY = "has a key that is not text or a number"
 
 
 class _RefusedError(Exception):
@@ -31,6 +33,18 @@ class _RefusedError(Exception):
 
     def __init__(self, refusal: Refusal) -> None:
         self.refusal = refusal
+
+
+class _UnfitError(Exception):
+    """A part of a value is not JSON. Each level that this unwinds adds its step to the place."""
+
+    def __init__(self, why: str) -> None:
+        self.why = why
+        self.steps: list[Any] = []
+
+
+def _unfit(why: str) -> NoReturn:
+    raise _UnfitError(why)
 
 
 def _invalid(detail: str) -> _RefusedError:
@@ -101,11 +115,16 @@ def too_large(limit: int) -> Refusal:
 
 
 def snapshot(value: object, limit: int = limits.INPUT_BYTES) -> Result[Json, Refusal]:
-    """Copy a caller's value, so that what is checked is what is sent, and refuse any non-JSON."""
+    """Copy a caller's value as plain JSON, so that what is checked is what is sent."""
     try:
         return Success(_Copier(limit).copy_all((value,), 1)[0])
     except _RefusedError as error:
         return Failure(error.refusal)
+    except _UnfitError as error:
+        from core.parsing.python_values import describe_place
+
+        place = describe_place(error.steps[1:])
+        return Failure(Refusal("invalid_input", f"{place} {error.why}."))
 
 
 def is_same(value: Any, copy: Any) -> bool:
@@ -135,7 +154,11 @@ class _Copier:
                 copies.append(value if type(value) is str else str.__str__(value))
             else:
                 self._budget -= self._part_cost
-                copies.append(self._copy_other(value, depth))
+                try:
+                    copies.append(self._copy_other(value, depth))
+                except _UnfitError as error:
+                    error.steps.insert(0, len(copies))
+                    raise
             if self._budget < 0:
                 raise _RefusedError(too_large(self._limit))
         return copies
@@ -143,21 +166,48 @@ class _Copier:
     def _copy_other(self, value: object, depth: int) -> Json:
         if value is None or value is True or value is False:
             return value
-        if isinstance(value, (dict, list, tuple, Mapping)):
+        if isinstance(value, (dict, list, tuple, set, frozenset, Mapping)):
             if depth > limits.NESTING:
                 raise _RefusedError(_TOO_DEEP)
             if isinstance(value, (list, tuple)):
                 return self.copy_all(value, depth + 1)
-            keys = self.copy_all(value, depth + 1)
-            if not _ONLY_TEXT.issuperset(map(type, keys)):
-                raise _invalid("Every key in the input must be text.")
-            return dict(zip(keys, self.copy_all(value.values(), depth + 1), strict=True))
+            if isinstance(value, (set, frozenset)):
+                # A set's own order differs from one process to the next, and so would its digest.
+                return sorted(self.copy_all(value, depth + 1), key=repr)
+            return self._copy_members(value, depth + 1)
         if isinstance(value, int) and abs(value) < _LARGEST_INTEGER:
             self._budget -= value.bit_length() // 4
             return int(value)
         if isinstance(value, float) and math.isfinite(value):
             return float(value)
-        raise _invalid("The input may hold only text, finite numbers, booleans, lists and objects.")
+        return self._copy_simplified(value, depth)
+
+    def _copy_members(self, members: Mapping[object, object], depth: int) -> Json:
+        try:
+            keys = self.copy_all(members, depth)
+        except _UnfitError:
+            raise _UnfitError(_BAD_KEY) from None
+        if not _ONLY_TEXT.issuperset(map(type, keys)):
+            if not _KEY_TYPES.issuperset(map(type, keys)):
+                raise _UnfitError(_BAD_KEY)
+            keys = list(map(str, keys))
+        try:
+            copy = dict(zip(keys, self.copy_all(members.values(), depth), strict=True))
+        except _UnfitError as error:
+            error.steps[0] = (error.steps[0], keys[error.steps[0]])
+            raise
+        if len(copy) < len(keys):
+            raise _UnfitError("has two keys that are the same as text")
+        return copy
+
+    def _copy_simplified(self, value: object, depth: int) -> Json:
+        from core.parsing.python_values import simplify
+
+        simple = recover(simplify(value), _unfit)
+        if not isinstance(simple, str):
+            return self._copy_other(simple, depth)
+        self._budget -= len(simple)
+        return str.__str__(simple)
 
 
 def with_valid_unicode(value: Json) -> Json:

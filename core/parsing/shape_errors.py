@@ -23,6 +23,10 @@ _PLAIN_TYPES: dict[type[inspect.Type], str] = {
 }
 
 
+def is_quotable(key: str) -> bool:
+    return bool(re.fullmatch(_WORDS, key))
+
+
 def explain(error: msgspec.ValidationError, shape: type, name: str, *, broken_rule: str) -> str:
     message = str(error)
     location = _LOCATION.search(message)
