@@ -53,7 +53,7 @@ _PATHS = _table(
     .claude/.config.json .gemini/oauth_creds.json
     github-copilot/hosts.json github-copilot/apps.json
     etc/shadow etc/shadow- etc/gshadow etc/gshadow- etc/master.passwd proc/*/environ
-    anvil-jev/config.toml .anvil/config.yaml .anvil/*/config.yaml
+    anvil-jev/config.toml anvil-jev/api-key* .anvil/config.yaml .anvil/*/config.yaml
     .config/anvil/config.yaml application*support/anvil/config.yaml appdata/*/anvil/config.yaml
 """,
 )

@@ -44,6 +44,8 @@ moved/auth.json
 /proc/1/task/1/environ
 terraform.tfstate.backup
 /home/sam/.config/anvil-jev/config.toml
+/home/sam/.local/state/anvil-jev/api-key
+/home/sam/.local/state/anvil-jev/api-key-0a1b
 .anvil/config.yaml
 .anvil/workspaces/a/config.yaml
 CREDENTIALS/mail/notes.txt
