@@ -44,6 +44,7 @@ COMMANDS: Final[Mapping[str, tuple[str, str]]] = {
     "panel": ("settings", "Adjust the guards, and watch their judgments"),
     "mcp": ("mcp", "Serve the judge tool, and a host's hooks, over MCP"),
     "hook": ("hook", "Answer one hook event from an agent host"),
+    "plugin": ("plugin", "Answer the events of our plugin in OpenCode or pi"),
     "zot": ("zot", "Run as a zot extension"),
     "history": ("stores", "List what was asked and what left this machine"),
     "stats": ("stats", "Sum up calls, cost and latency"),
