@@ -38,7 +38,8 @@ DAMAGED: Final = Damaged()
 
 
 class Archive(Struct, frozen=True, kw_only=True):
-    # Every `.jsonl` file under these is a transcript, a subagent's included.
+    # Every `.jsonl` file under these is a transcript, a subagent's included. One that is a file
+    # stands for itself.
     folders: Callable[[Environment], tuple[str, ...]]
     # A row with any of these keys is this host's.
     keys: frozenset[str]
@@ -46,6 +47,8 @@ class Archive(Struct, frozen=True, kw_only=True):
     read_calls: Callable[[Iterable[bytes], str], Iterator[PastCall | Damaged]]
     # Whether a subagent's file names its session only in its first line, and not in its path.
     has_session_header: bool = False
+    # For a host that keeps every session in one SQLite file: the query that gives its lines.
+    query: str = ""
 
     def recognises(self, line: bytes) -> bool:
         return any(not self.keys.isdisjoint(row) for row in rows([line], dict))

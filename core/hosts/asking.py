@@ -26,8 +26,8 @@ from core.parsing.jsondata import Json, with_valid_unicode
 from core.parsing.printable import printable
 from core.secrets import redact
 
-_GO_ON: Final = "Go on with it"
-_STOP: Final = "Stop it"
+GO_ON: Final = "Go on with it"
+STOP: Final = "Stop it"
 _SHOWN_AT_EACH_END: Final = 500
 _LINES_AT_EACH_END: Final = 8
 _GAP: Final = "[not shown]"
@@ -40,7 +40,7 @@ _MASKED_AT_EACH_END: Final = 32 * limits.KIB
 # With full access, Codex accepts a form that has no field without showing it.
 FORM: Final[dict[str, Json]] = {
     "type": "object",
-    "properties": {"decision": {"type": "string", "title": "This call", "enum": [_STOP, _GO_ON]}},
+    "properties": {"decision": {"type": "string", "title": "This call", "enum": [STOP, GO_ON]}},
     "required": ["decision"],
 }
 
@@ -112,7 +112,7 @@ def settled(decision: Decision, action: str, content: Mapping[str, object] | Non
     """The decision after the form's result. Without an answer it stays `ask`, which denies."""
     if action == "cancel":
         return decision
-    if action == "accept" and content and content.get("decision") == _GO_ON:
+    if action == "accept" and content and content.get("decision") == GO_ON:
         # Only our own objection goes: the host's approval and sandbox still apply.
         return replace(decision, action="none", reason="", details="")
     # With approvals turned off, Codex declines on the user's behalf.

@@ -8,9 +8,10 @@ from typing import Final, Literal, TypeAlias
 from msgspec import Struct
 from returns.result import Failure, Result, Success
 
-from core.guards.paths import is_within, paths_named
+from core.guards.paths import paths_named
 from core.hosts.outputs import left_to_the_guard
 from core.parsing.jsondata import Json
+from core.parsing.paths import is_within
 from core.reasons import Refusal
 
 FindSecret: TypeAlias = Callable[[Sequence[str]], str | None]

@@ -16,7 +16,7 @@ from core.reasons import Refusal
 Reply: TypeAlias = dict[str, Json]
 
 _OPENING_BYTES: Final = 64 * KIB
-_TOO_LARGE: Final = Refusal(
+TOO_LARGE: Final = Refusal(
     "input_too_large", f"The host's event is over the limit of {size_name(EVENT_BYTES)}."
 )
 _NO_MEMORY: Final = Refusal("input_too_large", "The host's event does not fit in memory.")
@@ -53,7 +53,7 @@ def from_fields(dialect: Dialect, fields: Mapping[str, Json]) -> Event:
 
 def from_json(dialect: Dialect, raw: bytes) -> Event:
     try:
-        match Failure(_TOO_LARGE) if len(raw) > EVENT_BYTES else jsondata.parse(_text(raw)):
+        match Failure(TOO_LARGE) if len(raw) > EVENT_BYTES else jsondata.parse(_text(raw)):
             case Success(dict(fields)):
                 return from_fields(dialect, fields)
             case other:

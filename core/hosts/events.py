@@ -119,8 +119,8 @@ class TurnEnd(Event, frozen=True, kw_only=True):
     triggers = ("reply", "turn_end")
 
     reply: str
-    # What happened in the turn, or where to read that.
-    record: Turn | Transcript
+    # What happened in the turn, or where or how to read that.
+    record: Turn | Transcript | Callable[[FindSecret], Turn]
     # False for a pause, and for the end of work that the host began by itself.
     is_finished: bool = True
     is_subagent: bool = False

@@ -185,7 +185,8 @@ def _input(event: Event, guard: str, context: Context) -> Result[Json, Refusal]:
             from core.hosts.turns import completion_input
 
             if not isinstance(record, Transcript):
-                return completion_input(record, reply, context.host)
+                known = record(context.find_secret) if callable(record) else record
+                return completion_input(known, reply, context.host)
             turn = context.read_transcript(record, context.find_secret)
             return turn.bind(partial(completion_input, reply=reply, host=context.host))
     return Failure(BROKEN)

@@ -2,9 +2,10 @@
 
 import os
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
 from itertools import chain, islice
+from pathlib import Path
 from typing import Final
 
 from msgspec import Struct
@@ -20,6 +21,7 @@ from shell.storage.lines import is_cut, read_line
 _BUFFER_BYTES: Final = 1024 * limits.KIB
 # A file in which no host's row comes this early is not a transcript.
 _OPENING_LINES: Final = 200
+_DATABASE: Final = b"SQLite format 3\0"
 
 
 class Gaps(Struct):
@@ -40,7 +42,7 @@ def folders_of(archive: Archive) -> tuple[str, ...]:
     return archive.folders(current_environment())
 
 
-def files_under(folders: Iterable[str]) -> list[str]:
+def files_under(folders: Sequence[str]) -> list[str]:
     found = (
         os.path.join(parent, name)
         for folder in folders
@@ -49,7 +51,7 @@ def files_under(folders: Iterable[str]) -> list[str]:
         if name.endswith(".jsonl")
     )
     # Opening a FIFO would block.
-    return sorted(filter(os.path.isfile, found))
+    return sorted(filter(os.path.isfile, chain(folders, found)))
 
 
 def files_named(paths: Sequence[str]) -> Result[list[str], Refusal]:
@@ -99,6 +101,10 @@ def calls_in(
 
 def _lines(path: str, gaps: Gaps, advance: Callable[[int], object]) -> Iterator[bytes]:
     with open(path, "rb", _BUFFER_BYTES) as file:
+        if file.peek().startswith(_DATABASE):
+            yield from _database_lines(path, gaps)
+            advance(size_of(path))
+            return
         line, untold = read_line(file).removeprefix(BOM_UTF8), 0
         while line:
             if is_cut(line):
@@ -113,10 +119,27 @@ def _lines(path: str, gaps: Gaps, advance: Callable[[int], object]) -> Iterator[
         advance(untold)
 
 
+def _database_lines(path: str, gaps: Gaps) -> Iterator[bytes]:
+    """Read-only, and safe beside a host that is writing to it."""
+    import sqlite3
+
+    fault = None
+    for query in filter(None, (each.query for each in archives().values())):
+        try:
+            address = f"{Path(path).absolute().as_uri()}?mode=ro"
+            with closing(sqlite3.connect(address, uri=True)) as database:
+                database.text_factory = bytes
+                yield from (line for (line,) in database.execute(query))
+            return
+        except sqlite3.Error as error:
+            fault = error
+    gaps.skipped_files[path] = f"cannot be read as a host's database: {fault}"
+
+
 def files_of_session(archive: Archive, session: str) -> Iterator[str]:
     """The session's own transcript comes before any file that must be opened to tell."""
     files = files_under(folders_of(archive))
-    yield from (path for path in files if session in path)
+    yield from (path for path in files if session in path or archive.query)
     if archive.has_session_header:
         yield from (path for path in files if session not in path and _opens_with(path, session))
 

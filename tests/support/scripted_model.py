@@ -62,14 +62,15 @@ def _openai(step, number):
 def _chat_calls(step, number):
     calls = step["calls"] if "calls" in step else [step["call"]]
     return [
-        {
-            "index": index,
-            "id": f"call_{number}_{index}",
-            "type": "function",
-            "function": {"name": call["name"], "arguments": json.dumps(call["input"])},
-        }
+        {"index": index, "id": f"call_{number}_{index}", **_chat_call(call["name"], call["input"])}
         for index, call in enumerate(calls)
     ]
+
+
+def _chat_call(name, given):
+    if isinstance(given, str):
+        return {"type": "custom", "custom": {"name": name, "input": given}}
+    return {"type": "function", "function": {"name": name, "arguments": json.dumps(given)}}
 
 
 def _chat_reply(kind, number, **choice):

@@ -4,7 +4,7 @@ import pytest
 
 from core import limits
 from core.catalog import GUARDS
-from core.hosts import abilities_of
+from core.hosts import abilities_of, all_hosts
 from tests.support.cli import ROOT
 from tests.support.hook_tables import HOOKS
 from tests.support.hooking import CAPTURED, HOSTS, all_captured, dialect_of, event_of, templated
@@ -48,8 +48,10 @@ def test_only_the_hook_before_a_tool_may_fail_closed_and_an_ask_ends_before_it()
     assert all(hook.timeout - limits.ASK_SECONDS >= 20 for hook in closing[1:])
 
 
-def test_the_manual_holds_the_table_of_abilities():
-    page = (ROOT / "docs/hosts.md").read_text("utf-8")
+@pytest.mark.parametrize("name", all_hosts())
+def test_the_manual_holds_each_hosts_table_of_abilities(name):
+    table = [f"| Guard | On [{all_hosts()[name].title}](hosts/{name}.md) |", "|---|---|"]
     for guard in GUARDS:
-        cells = (f"**{each.reach}.** {each.note}" for each in abilities_of(guard).values())
-        assert f"| `{guard}` | {' | '.join(cells)} |" in page
+        ability = abilities_of(guard)[name]
+        table.append(f"| `{guard}` | **{ability.reach}.** {ability.note} |")
+    assert "\n".join(table) in (ROOT / "docs/hosts.md").read_text()

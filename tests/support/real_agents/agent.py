@@ -87,7 +87,7 @@ class Agent:
         path.write_text(text)
         return path
 
-    def tool(self, name, **arguments):
+    def tool(self, name, /, **arguments):
         return {"call": {"name": name, "input": arguments}}
 
     def script(self, *steps):
