@@ -9,6 +9,7 @@ from core.results import notices
 from core.settings import parse_settings
 from shell.api.run import run_call
 from shell.doctor.diagnosis import NEEDS_SETTINGS, Diagnosis, Setup
+from shell.storage import certificates
 
 TRIAL_CAPABILITY = "evidence_triage"
 _TRIAL_INPUT = {"claim": "The lamp is on.", "observation": "The lamp is giving light."}
@@ -20,7 +21,8 @@ _FIXES: Mapping[Reason, str] = {
     "export_permission_required": "Add --allow-export, to send two fixed sentences about a lamp.",
     "dns_failed": _NETWORK_FIX,
     "connect_failed": _NETWORK_FIX,
-    "tls_failed": "If your network inspects TLS, name its CA's PEM file in SSL_CERT_FILE.",
+    "tls_failed": "If your network inspects TLS, add its CA to the system's store, "
+    "or name its PEM file in SSL_CERT_FILE.",
     "redirect_rejected": _MIDDLEMAN_FIX,
     "unexpected_encoding": _MIDDLEMAN_FIX,
     "content_rejected": _MIDDLEMAN_FIX,
@@ -30,8 +32,10 @@ _FIXES: Mapping[Reason, str] = {
 
 
 def ca_store(_: Setup) -> Diagnosis:
+    if certificates.is_left_to_the_system():
+        return Diagnosis("ok", "The operating system verifies certificates, with its own store.")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    if bundle := os.environ.get("SSL_CERT_FILE"):
+    if bundle := certificates.named_bundle():
         origin, fix = f"SSL_CERT_FILE={bundle}", "Point it at a PEM file of CAs, or unset it."
         if not os.path.isfile(bundle):
             return Diagnosis("fail", f"{origin} is not a file.", fix)

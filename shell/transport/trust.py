@@ -1,9 +1,11 @@
-"""TLS is always verified, against the system's CA store or SSL_CERT_FILE, loaded once."""
+"""TLS is always verified, by the operating system or against SSL_CERT_FILE."""
 
 import ssl
 from collections.abc import Iterable
 from threading import Lock
+from typing import Any
 
+from shell.storage import certificates
 from shell.transport.waiting import Task
 
 
@@ -17,11 +19,30 @@ class _SharedContext(ssl.SSLContext):
             super().__setattr__(name, value)
 
 
-def _load_context() -> ssl.SSLContext:
+class _SystemContext(_SharedContext):
+    def wrap_socket(self, *arguments: Any, **options: Any) -> ssl.SSLSocket:
+        """Each connection gets a truststore context of its own, which has no store to load.
+
+        A shared one holds its lock through a handshake, so one slow peer would delay every call.
+        """
+        import truststore
+
+        return _new_context(truststore.SSLContext).wrap_socket(*arguments, **options)
+
+
+def _new_context(kind: type[ssl.SSLContext]) -> ssl.SSLContext:
     # The usual factories would write the session's secrets to SSLKEYLOGFILE.
-    context = _SharedContext(ssl.PROTOCOL_TLS_CLIENT)
+    context = kind(ssl.PROTOCOL_TLS_CLIENT)
     context.minimum_version = ssl.TLSVersion.TLSv1_2
     context.hostname_checks_common_name = False
+    return context
+
+
+def _load_context() -> ssl.SSLContext:
+    if certificates.is_left_to_the_system():
+        return _new_context(_SystemContext)
+    # truststore would only load this same store, and do so again for each connection.
+    context = _new_context(_SharedContext)
     context.load_default_certs()
     return context
 
