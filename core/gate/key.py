@@ -21,7 +21,7 @@ class ApiKey:
         return "ApiKey(hidden)"
 
     def reveal(self) -> str:
-        """For the Authorization header, and nothing else."""
+        """For the Authorization header and the file that `login` stores, and nothing else."""
         return self._value
 
     def occurs_in(self, body: bytes) -> bool:

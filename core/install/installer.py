@@ -19,7 +19,7 @@ from core.install.json_text import EmptyContainers
 from core.install.launch import Launch
 from core.install.locations import Environment
 from core.install.names import is_server_name
-from core.install.sections import InstallOptions
+from core.install.sections import InstallOptions, Table, table_at
 from core.settings import JevSettings
 
 
@@ -75,6 +75,8 @@ class Installer(Struct, frozen=True):
     # The host is on this machine if one of these is on PATH, or if its own folder exists.
     executables: tuple[str, ...] = ()
     folder: Callable[[Environment], str] | None = None
+    # The variables that the host's own settings give to whatever it starts.
+    variables: Callable[["HostConfig"], Table] = lambda _: {}
 
     def server_to_use(self, *, allow_optional: bool) -> Server | None:
         server = self.server
@@ -105,6 +107,19 @@ class HostConfig(Struct, frozen=True):
     def server(self) -> Server | None:
         """The one that it is installed with. An optional server has a name only while it is."""
         return self.installer.server_to_use(allow_optional=bool(self.name))
+
+    @property
+    def entry(self) -> Table:
+        """Our server's, with whatever the user has added to it. It is never shown."""
+        file = self.files[0]
+        is_there = self.name and file.installed(self.name)
+        return table_at(file.document, *file.section.place(self.name)) if is_there else {}
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """Those that the host's files set for us, over the ones that it was started with."""
+        given = self.installer.variables(self) | table_at(self.entry, "env")
+        return {name: value for name, value in given.items() if isinstance(value, str)}
 
     @property
     def is_installed(self) -> bool:

@@ -10,8 +10,16 @@ from core.install.edits import FileChange
 from core.install.installer import Fault, HostConfig, fails_closed
 from core.install.launch import Launch
 from core.install.names import is_server_name
-from core.install.sections import InstallOptions, table_at
+from core.install.sections import InstallOptions
 from core.settings import JevSettings, Settings, is_rules_only
+
+
+class SettingsInUse(Struct, frozen=True):
+    """The file that a host's guards read, which can depend on how the host is started."""
+
+    from_here: str
+    # With none of this shell's variables, as from a desktop launcher.
+    from_desktop: str
 
 
 class Installation(Struct, frozen=True):
@@ -21,6 +29,11 @@ class Installation(Struct, frozen=True):
     title: str
     installed: bool
     faults: tuple[Fault, ...] = ()
+    # Whether the host itself seems to be on this machine.
+    found: bool = False
+    # Whether it keeps our server running. If not, each event starts a process.
+    served: bool = False
+    settings: SettingsInUse | None = None
 
     @property
     def needs_reinstall(self) -> bool:
@@ -37,12 +50,14 @@ class Summary(Struct, frozen=True):
     # Our server's name in the host, once there is one, and its tool's.
     server: str | None = None
     judge_tool: str | None = None
+    # Whether each event starts a process, on a host that could keep our server running.
+    could_be_served: bool = False
 
 
-def inspect(config: HostConfig, jev: JevSettings | None, *, starts: bool) -> Installation:
+def faults(config: HostConfig, jev: JevSettings | None, *, starts: bool) -> tuple[Fault, ...]:
     """`jev` is None if the settings are invalid. `starts` is whether the installed command does."""
     drift = starmap(config.mendable, _drift(config, jev, starts))
-    return Installation(config.host, config.title, True, (*drift, *_obstacles(config, jev)))
+    return (*drift, *_obstacles(config, jev))
 
 
 def summarize_install(
@@ -67,7 +82,10 @@ def summarize_install(
     name, server = (before if dry_run else after).name, after.server
     if server and is_server_name(name):
         summary = replace(summary, server=name, judge_tool=server.judge_tool(name))
-    return replace(summary, remaining=tuple(remaining), warnings=tuple(warnings))
+    unused = before.installer.server is not None and server is None
+    return replace(
+        summary, remaining=tuple(remaining), warnings=tuple(warnings), could_be_served=unused
+    )
 
 
 def summarize(config: HostConfig, made: Sequence[FileChange]) -> Summary:
@@ -108,8 +126,6 @@ def _drift(config: HostConfig, jev: JevSettings | None, starts: bool) -> Iterato
 
 
 def _obstacles(config: HostConfig, jev: JevSettings | None) -> Iterator[Fault]:
-    file, name = config.files[0], config.name
-    entry = table_at(file.document, *file.section.place(name))
-    if name and file.installed(name) and entry.get("enabled") is False:
-        yield config.switched_off(file, f"`enabled` false for {name}")
+    if config.entry.get("enabled") is False:
+        yield config.switched_off(config.files[0], f"`enabled` false for {config.name}")
     yield from config.installer.obstacles(config, jev.api_key_env if jev else None)

@@ -18,14 +18,14 @@ def settings_file(setup: Setup) -> Diagnosis:
         fix = (
             "Correct it in the file, or with `anvil-jev set KEY VALUE`. Nothing is sent meanwhile."
         )
-        return Diagnosis("fail", f"{setup.path}: {setup.configured.failure().detail}", fix)
+        return Diagnosis("fail", f"{setup.configured.failure().detail} See {setup.path}.", fix)
     if not os.path.exists(setup.path):
         return Diagnosis("ok", f"There is no {setup.path}, which means off.")
     jev = setup.settings.jev
     for guard in GUARDS:
         tools = getattr(getattr(jev, guard), "tools", ())
         if faults := list(filter(None, map(fault_in, tools))):
-            finding = f"{setup.path}: In `jev.{guard}.tools`: {' '.join(faults)}"
+            finding = f"{' '.join(faults)} See `jev.{guard}.tools` in {setup.path}."
             return Diagnosis("fail", finding, f"Run `anvil-jev set {guard}.tools NAME,NAME`.")
     return Diagnosis("ok", f"{setup.path} is valid.")
 

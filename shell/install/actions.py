@@ -1,8 +1,9 @@
 """Install, uninstall and inspect. Every edit is checked before any file is written."""
 
 import os
+import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 from returns.result import Result
@@ -10,13 +11,15 @@ from returns.result import Result
 from core.hosts import HOSTS, host_named
 from core.install import names, review
 from core.install.edits import FileEdit
-from core.install.installer import Fault, HostConfig
+from core.install.installer import Fault, HostConfig, Installer
 from core.install.launch import Launch
-from core.install.review import Installation, Summary
+from core.install.review import Installation, SettingsInUse, Summary
 from core.reasons import Refusal, recover
 from core.settings import Settings
 from shell.install import extra, host_files, preflight
-from shell.settings import config_file
+from shell.settings import config_file, fallback
+from shell.storage import locations
+from shell.storage.environment import current_environment
 
 
 def install(
@@ -60,14 +63,35 @@ def installations() -> list[Installation]:
     return [*map(_installation, HOSTS)]
 
 
-def _installation(host: str) -> Installation:
-    absent = Installation(host, host_named(host).title, installed=False)
-    found = host_files.load(host).map(lambda it: _inspect(it) if it.is_installed else absent)
-    return recover(found, lambda why: replace(absent, faults=(Fault("unreadable", why.detail),)))
+def _installation(name: str) -> Installation:
+    host = host_named(name)
+    absent = Installation(name, host.title, installed=False, found=_is_present(host.installer()))
+
+    def unreadable(why: Refusal) -> Installation:
+        message = f"A file of {host.title} cannot be used. {why.detail}"
+        return replace(absent, faults=(Fault("unreadable", message),))
+
+    loaded = host_files.load(name)
+    return recover(
+        loaded.map(lambda it: _inspect(it, absent) if it.is_installed else absent), unreadable
+    )
 
 
-def _inspect(config: HostConfig) -> Installation:
-    launch = config.launch
-    settings = config_file.load(launch.config if launch else None).settings
+def _is_present(installer: Installer) -> bool:
+    has_folder = installer.folder and os.path.isdir(installer.folder(current_environment()))
+    return bool(has_folder) or any(map(shutil.which, installer.executables))
+
+
+def _inspect(config: HostConfig, absent: Installation) -> Installation:
+    launch, given = config.launch, config.variables
+    in_use = SettingsInUse(_settings(launch, {**os.environ, **given}), _settings(launch, given))
+    jev = config_file.load(in_use.from_here).settings.map(lambda it: it.jev).value_or(None)
     starts = launch is None or launch.python == sys.executable or preflight.starts(launch)
-    return review.inspect(config, settings.map(lambda it: it.jev).value_or(None), starts=starts)
+    faults, served = review.faults(config, jev, starts=starts), config.server is not None
+    return replace(absent, installed=True, faults=faults, served=served, settings=in_use)
+
+
+def _settings(launch: Launch | None, variables: Mapping[str, str]) -> str:
+    """The file that the installed command picks, when it is started with `variables`."""
+    chosen = launch and fallback.choose(launch.config, launch.fallback, variables)
+    return config_file.path_of(chosen or locations.config_file(variables))

@@ -10,7 +10,7 @@ from core.install.edits import HostFile, Lock
 from core.install.hooks import Hook, HookList
 from core.install.installer import Fault, HostConfig, Installer, mcp_server
 from core.install.locations import Environment
-from core.install.sections import InstallOptions, JsonEntry, Table
+from core.install.sections import InstallOptions, JsonEntry, Table, table_at
 from core.limits import ASKING_HOOK_SECONDS
 
 _SERVER = mcp_server("claude-code", lambda name: f"mcp__{name}__jev_judge")
@@ -64,5 +64,10 @@ def _obstacles(config: HostConfig, _key_variable: str | None) -> Iterator[Fault]
 
 
 INSTALLER: Final = Installer(
-    _files, _SERVER, obstacles=_obstacles, executables=("claude",), folder=in_folder
+    _files,
+    _SERVER,
+    obstacles=_obstacles,
+    executables=("claude",),
+    folder=in_folder,
+    variables=lambda config: table_at(config.files[1].document, "env"),
 )

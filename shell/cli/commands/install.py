@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from core.install.launch import Launch
 from core.install.review import Summary
 from core.reasons import Refusal
 from shell.cli.outcome import Problem, Report, Reported, problem_for
-from shell.install import actions
+from shell.install import actions, extra
 from shell.settings import config_file
 
 if TYPE_CHECKING:
@@ -24,6 +25,10 @@ _TONES: "dict[str, Tone]" = {"+": "good", "-": "bad", " ": "quiet"}
 
 def configure(parser: ArgumentParser) -> None:
     configure_uninstall(parser)
+    add_no_server(parser)
+
+
+def add_no_server(parser: ArgumentParser) -> None:
     purpose = "start a process for each event, as is done without the `agents` extra"
     parser.add_argument("--no-server", action="store_true", help=purpose)
 
@@ -49,6 +54,14 @@ def run_uninstall(arguments: Namespace) -> Reported:
     return done.map(lambda it: _report(it, arguments, "Uninstalled from", "Not installed for"))
 
 
+def faster(hosts: Sequence[str]) -> list[str]:
+    """How to get the server for `hosts`, if only the `agents` extra is in the way."""
+    if not hosts or extra.is_installed():
+        return []
+    commands = " && ".join([extra.command(), *(f"anvil-jev install {host}" for host in hosts)])
+    return [f"Each event starts a process. For the faster server, run:\n{commands}"]
+
+
 def _write_failed(refusal: Refusal) -> Problem:
     return Problem("config_write_failed", refusal.detail)
 
@@ -56,6 +69,7 @@ def _write_failed(refusal: Refusal) -> Problem:
 def _report(summary: Summary, arguments: Namespace, changed: str, unchanged: str) -> Report:
     """Of a host's files, only our own sections are ever shown."""
     dry_run, title = arguments.dry_run, host_named(arguments.host).title
+    notes = [*summary.notes, *faster([arguments.host] if summary.could_be_served else [])]
 
     def show(screen: "Screen") -> None:
         headline = "A dry run: nothing was written." if dry_run else f"{changed} {title}."
@@ -68,15 +82,11 @@ def _report(summary: Summary, arguments: Namespace, changed: str, unchanged: str
         if summary.server:
             screen.verbatim(f"Server: {summary.server}")
             screen.verbatim(f"Judge tool, once `judge` is enabled: {summary.judge_tool}")
-        for note in summary.notes:
-            screen.verbatim(note)
+        for note in notes:
+            show_note(screen, note)
         for warning in summary.warnings:
             screen.line(("warning: ", "caution"), warning)
-        if summary.remaining:
-            screen.line()
-            screen.line(("What would remain:" if dry_run else "What remains:", "strong"))
-        for number, step in enumerate(summary.remaining, 1):
-            screen.verbatim(f"  {number}. {step}")
+        show_steps(screen, "What would remain:" if dry_run else "What remains:", summary.remaining)
 
     files = [
         {"path": each.path, "action": _action(each), "diff": each.diff} for each in summary.changes
@@ -87,11 +97,27 @@ def _report(summary: Summary, arguments: Namespace, changed: str, unchanged: str
         "server": summary.server,
         "judge_tool": summary.judge_tool,
         "files": files,
-        "notes": summary.notes,
+        "notes": notes,
         "remaining": summary.remaining,
         "warnings": summary.warnings,
     }
     return Report(data, show)
+
+
+def show_note(screen: "Screen", note: str) -> None:
+    """A second line is a command, which is kept whole so that it can be pasted."""
+    words, _, command = note.partition("\n")
+    screen.line(words)
+    if command:
+        screen.verbatim(f"  {command}")
+
+
+def show_steps(screen: "Screen", heading: str, steps: Sequence[str]) -> None:
+    if steps:
+        screen.line()
+        screen.line((heading, "strong"))
+    for number, step in enumerate(steps, 1):
+        screen.verbatim(f"  {number}. {step}")
 
 
 def _action(change: FileChange) -> str:

@@ -15,8 +15,10 @@ from core.results import notices
 from core.settings import JevSettings, Settings, asks_nothing, is_rules_only
 from shell.cli.outcome import Problem, Report, Reported
 from shell.settings import config_file, overrides
+from shell.storage import certificates
 
 if TYPE_CHECKING:
+    from core.install.review import Installation
     from shell.cli.screen import Screen, Span
 
 
@@ -25,20 +27,26 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Reported:
+    from shell.install.actions import installations
+
     path = config_file.path_of(arguments.config)
 
     def report(settings: Settings) -> Report:
         hosts = {host: {guard: abilities_of(guard)[host] for guard in GUARDS} for host in HOSTS}
-        data = {**describe(settings), "hosts": msgspec.to_builtins(hosts)}
-        return Report(data, lambda screen: _show(screen, path, settings))
+        found = installations()
+        about_hosts = msgspec.to_builtins({"hosts": hosts, "installations": found})
+        data = {**describe(settings), **about_hosts}
+        return Report(data, lambda screen: _show(screen, path, settings, found))
 
     return load_settings(path).map(report)
 
 
-def _show(screen: "Screen", path: str, settings: Settings) -> None:
+def _show(screen: "Screen", path: str, settings: Settings, found: "list[Installation]") -> None:
     jev = settings.jev
     show_state(screen, settings)
-    bundle = os.environ.get("SSL_CERT_FILE")
+    screen.line()
+    _show_hosts(screen, path, found)
+    bundle = certificates.named_bundle()
     facts = {
         "settings": path if os.path.exists(path) else f"{path} (not there yet)",
         "API calls": "permitted" if settings.llm_allow_api else "not permitted",
@@ -53,15 +61,47 @@ def _show(screen: "Screen", path: str, settings: Settings) -> None:
     }
     screen.line()
     screen.table([(name, "quiet"), fact] for name, fact in facts.items())
+    hosts = [each.host for each in found if each.installed] or HOSTS
     for guard in (name for name in jev.capabilities if name in GUARDS):
         screen.line()
         screen.line("What ", (guard, "strong"), " can do on each host:")
-        by_host = abilities_of(guard).items()
+        by_host = ((host, abilities_of(guard)[host]) for host in hosts)
         screen.table(([host, each.reach, (each.note, "quiet")] for host, each in by_host), indent=2)
     if others := [name for name in CATALOG if name not in jev.capabilities]:
         screen.line()
         screen.line("Off, until `anvil-jev enable NAME --allow-api`:")
         screen.table(([name, (CATALOG[name].purpose, "quiet")] for name in others), indent=2)
+
+
+def _show_hosts(screen: "Screen", path: str, found: "list[Installation]") -> None:
+    for each in found:
+        if each.settings is None:
+            continue
+        how = "through our server" if each.served else "through a process for each event"
+        state = " is connected, but needs attention." if each.faults else f" is connected, {how}."
+        screen.line((each.title, "strong"), state)
+        here, desktop = each.settings.from_here, each.settings.from_desktop
+        screen.line(f"It uses {_in_use(here, path)}.", indent=2)
+        if desktop != here:
+            started = "Started without this shell's variables, as from a desktop launcher"
+            screen.line((f"{started}, it uses {_in_use(desktop, path)}.", "caution"), indent=2)
+        for fault in each.faults:
+            screen.line((fault.message, "caution"), indent=2)
+    if others := ", ".join(each.title for each in found if each.found and not each.installed):
+        screen.line(f"Not connected, until `anvil-jev setup`: {others}.")
+    elif not any(each.installed for each in found):
+        screen.line("No agent host is connected. `anvil-jev setup` does that.")
+
+
+def _in_use(used: str, shown: str) -> str:
+    def guards(settings: Settings) -> str:
+        names = ", ".join(name for name in settings.jev.capabilities if name in GUARDS)
+        return (
+            f"which turns on {names}" if names and settings.jev.enabled else "where no guard is on"
+        )
+
+    state = config_file.load(used).settings.map(guards).value_or("which is invalid")
+    return f"{'these settings' if used == shown else 'other settings'}, in {used}, {state}"
 
 
 def load_settings(path: str) -> Result[Settings, Problem]:
@@ -85,7 +125,7 @@ def describe(settings: Settings) -> dict[str, object]:
             overrides.OFF_FILE: overrides.file_exists(),
             overrides.USER_FILE: overrides.user_has_disabled(),
         },
-        "ssl_cert_file": os.environ.get("SSL_CERT_FILE") or None,
+        "ssl_cert_file": certificates.named_bundle(),
         "sends": {name: CATALOG[name].sends for name in jev.capabilities},
         "supported_capabilities": list(CATALOG),
     }
