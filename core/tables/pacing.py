@@ -40,6 +40,8 @@ STOPPING: Final[frozenset[Reason]] = frozenset(
         "model_mismatch",
     }
 )
+# One item's own file may have changed. Whoever watches the source of a whole run stops it.
+_STOPPING_AT_ONCE: Final = STOPPING - {"source_changed"}
 # These end a run that has had no answer yet. After one, they are taken for a passing outage.
 UNREACHABLE: Final[frozenset[Reason]] = frozenset({"dns_failed", "connect_failed", "tls_failed"})
 _RECONNECT_SECONDS: Final = 1.0
@@ -139,7 +141,7 @@ class Pacer:
             self.tokens += tokens_charged(annotation)
             if annotation.used:
                 self._note_answer(now)
-            elif annotation.reason in STOPPING or annotation.refusal == UNKNOWN_MODEL:
+            elif annotation.reason in _STOPPING_AT_ONCE or annotation.refusal == UNKNOWN_MODEL:
                 self.stop(annotation.explained)
             elif annotation.status in ("unavailable", "invalid_response"):
                 self._note_failure(annotation, now)

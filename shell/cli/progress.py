@@ -4,11 +4,16 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
+from typing import Protocol
+
+
+class ShowProgress(Protocol):
+    def __call__(self, finished: int, total: int, note: str = "", /) -> None: ...
 
 
 @contextmanager
-def showing_progress(title: str) -> Iterator[Callable[[int, int], None] | None]:
-    """A bar on standard error, to be told the number finished and the total. It then vanishes."""
+def showing_progress(title: str) -> Iterator[ShowProgress | None]:
+    """A bar on standard error, which vanishes at the end."""
 
     @cache
     def bar() -> Callable[..., None]:
@@ -16,12 +21,13 @@ def showing_progress(title: str) -> Iterator[Callable[[int, int], None] | None]:
 
         from shell.cli.screen import console_for
 
-        columns, console = (title, BarColumn(), MofNCompleteColumn()), console_for(sys.stderr)
+        columns = (title, BarColumn(20), MofNCompleteColumn(), "{task.description}")
+        console = console_for(sys.stderr)
         progress = Progress(*columns, console=console, transient=True, redirect_stdout=False)
-        return partial(stack.enter_context(progress).update, progress.add_task(title, total=None))
+        return partial(stack.enter_context(progress).update, progress.add_task("", total=None))
 
-    def show(finished: int, total: int) -> None:
-        bar()(completed=finished, total=total)
+    def show(finished: int, total: int, note: str = "") -> None:
+        bar()(completed=finished, total=total, description=note)
 
     with ExitStack() as stack:
         yield show if sys.stderr.isatty() else None

@@ -90,6 +90,7 @@ class Batch:
         # The lock also keeps a caller's source and config functions from running concurrently.
         with self._checking:
             self._state = self._state.bind(lambda _: check())
+            self._state.alt(self.sender.stop)
             return self._state
 
     def cancel(self) -> None:

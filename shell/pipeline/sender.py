@@ -42,7 +42,10 @@ class Task(Struct, Generic[R], frozen=True):
 
 
 class Sender:
-    """`waiting` is told, several times a second, how long the rate or a pause holds the run up."""
+    """`check` is called while the run waits, and stops it if anything has changed.
+
+    `waiting` is told, several times a second, how long the rate or a pause holds the run up.
+    """
 
     def __init__(
         self,
@@ -135,7 +138,7 @@ class Sender:
         """Wait for a call to end, and take all that have."""
         is_held_up = seconds != UNTIL_ONE_ENDS
         if is_held_up:
-            self._check().alt(self.stop)
+            self._check()
             if self._waiting:
                 self._waiting(seconds)
         ended = []
