@@ -3,12 +3,10 @@
 The transcripts are read twice, first for the estimate, so that no call's text is kept meanwhile.
 """
 
-import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from functools import partial
-from itertools import islice
-from threading import Lock
 from typing import Final, get_args
 
 from msgspec import Struct
@@ -22,24 +20,29 @@ from core.guards.verdict import Verdict
 from core.history.record import HostCall
 from core.history.replay import Group, Replayed
 from core.history.stats import Proportion
-from core.qualification.record import STOPPING
-from core.qualification.trial import Estimate, estimate_for
 from core.reasons import Reason, Refusal
+from core.results.annotation import Annotation
+from core.tables.pacing import UNREACHABLE, Limits
+from core.tables.pricing import Estimate, estimate_for
 from shell.api.check import judge
 from shell.history.past_calls import GUARD, GuardInput
 from shell.history.replay import Guarded, Progress, Replay, key_of
 from shell.pipeline import planning
 from shell.pipeline.admission import Admission
-from shell.pipeline.batch import Batch
+from shell.pipeline.batch import Batch, tell_progress
 from shell.pipeline.observing import HostHistory, report
+from shell.pipeline.sender import Task
 
 # The provider allows an organisation 1,200. The rest are left for its running agents.
 REQUESTS_A_MINUTE: Final = 900
 _AT_ONCE: Final = 8
-_HELD_AT_ONCE: Final = 64
 # After this many calls in a row with no answer, the provider is taken to be down.
 _MOST_OUTAGES: Final = 2 * _AT_ONCE
 _OUTAGES: Final = ("timeout", "provider_error", "transport_error")
+_GIVING_WAY: Final = UNREACHABLE | {"rate_limited"}
+
+# A distinct call, how often it was made, and the verdict on each of its inputs that was sent.
+_Judged = tuple[Guarded, int, list[Verdict]]
 
 
 class Asked(Struct, frozen=True, kw_only=True):
@@ -56,28 +59,16 @@ class Asked(Struct, frozen=True, kw_only=True):
     ended: Refusal | None
 
 
-class _Pace:
-    def __init__(self) -> None:
-        self._lock, self._next = Lock(), 0.0
-
-    def wait_for(self, requests: int) -> None:
-        with self._lock:
-            now = time.monotonic()
-            start = max(now, self._next)
-            self._next = start + requests * 60 / REQUESTS_A_MINUTE
-        time.sleep(start - now)
-
-
 class Asker:
     def __init__(self, admission: Admission, replay: Replay) -> None:
         self._replay, self._settings = replay, admission.grant.settings
         self._own = getattr(self._settings.jev, GUARD)
-        self._batch, self._pace = Batch(admission, admission.check_current), _Pace()
+        limits = Limits(concurrency=_AT_ONCE, rate=REQUESTS_A_MINUTE)
+        self._batch = Batch(admission, admission.check_current, limits)
         # By distinct call: how often it was made, and how many requests it takes.
         self._times: Counter[bytes] = Counter()
         self._requests: dict[bytes, int] = {}
         self._bytes = self._outages = 0
-        self._ended: Refusal | None = None
 
     def note(self, guarded: Guarded) -> None:
         """For each call of the first pass."""
@@ -101,17 +92,13 @@ class Asker:
     def ask_all(self, replayed: Replayed, progress: Progress | None) -> Asked:
         failures: Counter[Reason] = Counter()
         more = dict.fromkeys(get_args(Level), 0)
-        by_jev, pending, distinct = Group(), self._distinct(), len(self._times)
-        done = answered = 0
-
-        def tell(finished: int, _held: int) -> None:
-            if progress:
-                progress(done + finished, distinct)
-
-        while not self._ended and (held := [*islice(pending, _HELD_AT_ONCE)]):
-            results = self._batch.run(self._ask, held, _AT_ONCE, tell)
-            done += len(held)
-            for (guarded, times, _), verdicts in zip(held, results, strict=True):
+        by_jev, distinct = Group(), len(self._times)
+        answered = 0
+        tasks = (self._task_for(*each) for each in self._distinct())
+        tell_progress(progress, 0, distinct)
+        with closing(self._batch.sender.run(tasks, self._heed, ordered=True)) as judged:
+            for done, (guarded, times, verdicts) in enumerate(judged, 1):
+                tell_progress(progress, done, distinct)
                 parts = [part for verdict in verdicts for part in verdict.annotations]
                 failed = next((part.reason for part in parts if not part.used), None)
                 failures.update(filter(None, [failed]))
@@ -133,7 +120,7 @@ class Asker:
             levels={level: Proportion(stopped.count + n, stopped.of) for level, n in more.items()},
             level=self._own.level,
             stopped_by_jev=by_jev,
-            ended=self._ended,
+            ended=self._batch.stopped,
         )
 
     def _distinct(self) -> Iterator[tuple[Guarded, int, int]]:
@@ -143,17 +130,21 @@ class Asker:
             if times := self._times.pop(key, 0):
                 yield guarded, times, self._requests[key]
 
-    def _ask(self, pending: tuple[Guarded, int, int]) -> list[Verdict]:
-        guarded, _, requests = pending
-        if not self._ended:
-            self._pace.wait_for(requests)
-        self._ended = self._ended or self._batch.check_current().swap().value_or(None)
-        sent = (
-            given
-            for given, each in zip(guarded.inputs, guarded.outcomes, strict=True)
-            if each.sends
-        )
-        return [self._judge(guarded, given) for given in sent if not self._ended]
+    def _task_for(self, guarded: Guarded, times: int, requests: int) -> Task[_Judged]:
+        def run() -> tuple[_Judged, list[Annotation]]:
+            inputs = zip(guarded.inputs, guarded.outcomes, strict=True)
+            verdicts = [self._judge(guarded, given) for given, each in inputs if each.sends]
+            parts = [part for verdict in verdicts for part in verdict.annotations]
+            return (guarded, times, verdicts), parts
+
+        return Task(run, estimate_for(requests, 0))
+
+    def _heed(self, judged: _Judged) -> None:
+        """A replay gives way sooner than other runs do, since the user's agents share its limit."""
+        for part in (part for verdict in judged[2] for part in verdict.annotations):
+            self._outages = self._outages + 1 if part.reason in _OUTAGES else 0
+            if part.reason in _GIVING_WAY or self._outages >= _MOST_OUTAGES:
+                self._batch.sender.stop(part.refusal)
 
     def _judge(self, guarded: Guarded, given: GuardInput) -> Verdict:
         past = guarded.call
@@ -162,10 +153,6 @@ class Asker:
         verdict = judge(call, given.value, given.situation)
         if verdict.is_recorded:
             report(history, verdict)
-        for part in verdict.annotations:
-            self._outages = self._outages + 1 if part.reason in _OUTAGES else 0
-            if part.reason in STOPPING or self._outages >= _MOST_OUTAGES:
-                self._ended = self._ended or part.refusal
         return verdict
 
     def _levels_that_stop(self, verdicts: list[Verdict]) -> list[Level]:

@@ -18,6 +18,7 @@ import msgspec
 from returns.result import Failure, Result, Success
 
 from core.history.record import HistoryEntry, Record
+from core.settings import JevSettings
 from shell.storage import locations
 from shell.storage.files import create_private, read_regular
 from shell.storage.store import (
@@ -142,19 +143,23 @@ def scan(
 
 
 def request_times(since: float, now: float) -> list[float]:
-    """When each request since then ended. One that is unfinished counts as ending `now`."""
+    """When each request since then ended. One that is unfinished is given the latest it could."""
     _take_in_waiting()
     times: list[float] = []
     highest = _LARGEST_ID
     # Rows are in about the order of their starts, so the search ends at a page of old ones.
     while rows := _select(highest, _RECENT_ROWS, None, guards_only=False).value_or(None):
         records = [entry.record for entry in filter(None, map(_decode, rows))]
-        if not (fresh := [record for record in records if since <= record.at <= now]):
+        ends = ((min(now, _latest_end(each)), each.requests) for each in records if each.at <= now)
+        if not (fresh := [(end, requests) for end, requests in ends if end >= since]):
             break
-        for record in fresh:
-            times += [record.at if record.finished else now] * record.requests
+        times += [end for end, requests in fresh for _ in range(requests)]
         highest = rows[-1][0] - 1
     return times
+
+
+def _latest_end(record: Record) -> float:
+    return record.at if record.finished else record.at + JevSettings().timeout_seconds
 
 
 def find(number: int) -> Result[HistoryEntry | None, StoreFailure]:

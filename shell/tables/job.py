@@ -7,7 +7,7 @@ from typing import Any, Final, TypeVar
 
 import msgspec
 from msgspec import Struct
-from returns.result import Result, Success
+from returns.result import Result
 
 from core.plan import plan_question
 from core.reasons import PASSED, Refusal, require

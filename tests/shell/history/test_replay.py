@@ -1,7 +1,7 @@
 """`replay`, with the rules alone and with Jev."""
 
 import json
-import time
+import threading
 
 import pytest
 
@@ -221,8 +221,11 @@ def test_a_rate_limit_or_an_outage_ends_it(permitted, transcript, status, most):
     assert 0 < len(spies.transport.calls) <= most
 
 
-def test_requests_are_paced(permitted, transcript, monkeypatch):
-    monkeypatch.setattr(asking, "REQUESTS_A_MINUTE", 1200)
-    path, began = transcript(*(f"make {n}" for n in range(7))), time.monotonic()
-    cli("replay", path, "--allow-export", effects=Spies(ScriptedProvider(CALM)).effects)
-    assert time.monotonic() - began >= 6 * 60 / 1200
+def test_requests_keep_under_the_rate(permitted, transcript, monkeypatch):
+    monkeypatch.setattr(asking, "REQUESTS_A_MINUTE", 3)
+    later = threading.Timer(0.3, monkeypatch.setenv, ("ANVIL_JEV_OFF", "1"))
+    all_three = threading.Barrier(3, later.start, timeout=60)
+    spies = Spies(ScriptedProvider(CALM, during=all_three.wait))
+    path = transcript(*(f"make {n}" for n in range(7)))
+    ran = cli("replay", path, "--allow-export", "--json", effects=spies.effects)
+    assert (len(spies.transport.calls), ran.data["jev"]["ended"]["reason"]) == (3, "policy_changed")
