@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib import import_module
-from typing import Any, Final
+from typing import Any, Final, Literal, get_args
 
 from msgspec import Struct
 
@@ -22,13 +22,27 @@ class Summary(Struct, frozen=True):
 
 
 # Each declares the rest itself, as the `GUARD` of its file in core/guards.
-GUARDS: Final = (
+GuardName = Literal[
     "tool_guard",
     "reply_review",
     "injection_screen",
     "prose_check",
     "completion_check",
-)
+]
+CapabilityName = Literal[
+    "prd_review",
+    "evidence_triage",
+    "proof_contracts",
+    "skill_suggestion",
+    "context_ranking",
+    "incident_triage",
+    "voice_intent",
+    "browser_element_resolution",
+    "judge",
+    GuardName,
+]
+
+GUARDS: Final[tuple[str, ...]] = get_args(GuardName)
 # An agent host has no flag to pass, so these can hold standing consent.
 AGENT_CAPABILITIES: Final = (*GUARDS, "judge")
 
@@ -72,7 +86,7 @@ _QUESTIONS: Final = {
     ),
 }
 ANVIL_CAPABILITIES: Final = tuple(name for name in _QUESTIONS if name != "judge")
-_NAMES: Final = (*_QUESTIONS, *GUARDS)
+_NAMES: Final[tuple[str, ...]] = get_args(CapabilityName)
 
 
 @cache

@@ -10,7 +10,7 @@ from tests.support.cli import ROOT
 def test_a_new_guard_works_everywhere_with_no_other_edit(tmp_path):
     core = shutil.copytree(ROOT / "core", tmp_path / "core")
     shutil.copy(ROOT / "tests/support/toy_guard.py", core / "guards")
-    catalog, opening = core / "catalog.py", "\nGUARDS: Final = (\n"
+    catalog, opening = core / "catalog.py", "\nGuardName = Literal[\n"
     catalog.write_text(
         catalog.read_text("utf-8").replace(opening, f'{opening}"toy_guard",\n'), "utf-8"
     )

@@ -8,6 +8,7 @@ from returns.result import Failure, Result, Success
 from core.capabilities.judge import check_questions
 from core.parsing import jsondata
 from core.parsing.jsondata import Json
+from core.parsing.text import decode_text
 from core.reasons import Refusal, collect
 
 
@@ -34,11 +35,9 @@ def in_the_file(refusal: Refusal) -> Refusal:
 def _parse_toml(raw: bytes) -> Result[Json, Refusal]:
     from core.parsing import tomldata
 
-    try:
-        text = raw.decode()
-    except UnicodeDecodeError:
-        return Failure(Refusal("invalid_input", "It is not UTF-8 text, as TOML must be."))
-    return tomldata.parse(text).alt(lambda why: Refusal("invalid_input", f"It {why}."))
+    return decode_text(raw).bind(
+        lambda text: tomldata.parse(text).alt(lambda why: Refusal("invalid_input", f"It {why}."))
+    )
 
 
 def _by_id(parsed: Json) -> Result[dict[str, Any], Refusal]:

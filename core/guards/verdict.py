@@ -10,10 +10,11 @@ from core.catalog import GUARDS
 from core.guards.findings import Action, Basis, stops
 from core.reasons import Refusal
 from core.results.annotation import Annotation
+from core.results.serialisable import Serialisable
 from core.settings import Settings
 
 
-class Verdict(Struct, frozen=True, kw_only=True):
+class Verdict(Struct, Serialisable, frozen=True, kw_only=True):
     guard: str | None
     action: Action
     observed: Action

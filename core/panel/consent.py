@@ -30,7 +30,11 @@ def question(settings: Settings, names: Sequence[str]) -> Question:
     paragraphs: list[Span] = [("This permits calls to TypeSafe's cloud API.", "plain")]
     for name in (*names, *released):
         standing = name in AGENT_CAPABILITIES and (name in names or name in jev.export)
-        when = "from now on, without asking" if standing else "when a call has --allow-export"
+        when = (
+            "from now on, without asking, whenever an agent uses it"
+            if standing
+            else "when a call has --allow-export"
+        )
         paragraphs.append((f"{name} sends TypeSafe {CATALOG[name].sends}, {when}.", "caution"))
     if others and not jev.enabled:
         paragraphs.append((f"These stay off, and lose any consent: {', '.join(others)}.", "plain"))

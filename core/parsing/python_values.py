@@ -15,6 +15,7 @@ from msgspec import UNSET, Struct
 from returns.result import Failure, Result, Success
 
 from core.parsing.shape_errors import is_quotable
+from core.parsing.text import decode_text
 
 
 def simplify(value: Any) -> Result[object, str]:
@@ -26,7 +27,7 @@ def simplify(value: Any) -> Result[object, str]:
     if isinstance(value, Enum):
         return Success(value.value)
     if isinstance(value, bytes | bytearray | memoryview):
-        return _as_text(value)
+        return decode_text(bytes(value)).alt(lambda _: "holds bytes that are not Unicode text")
     if isinstance(value, Struct):
         return Success(_struct_members(value))
     if dataclasses.is_dataclass(type(value)):
@@ -54,13 +55,6 @@ def describe_place(steps: Sequence[int | tuple[int, str]]) -> str:
             case index:
                 path += f"[{index}]"
     return f"`{path.removeprefix('.')}`" if path else "The input"
-
-
-def _as_text(raw: bytes | bytearray | memoryview) -> Result[object, str]:
-    try:
-        return Success(bytes(raw).decode())
-    except UnicodeDecodeError:
-        return Failure("holds bytes that are not UTF-8 text")
 
 
 def _members(value: object, names: Iterable[str]) -> dict[str, object]:

@@ -18,6 +18,7 @@ from core.prd.extraction import Extraction, Section, Story, extract
 from core.reasons import Refusal
 from core.results.annotation import Annotation
 from core.results.audit import Audit, Item
+from core.results.serialisable import Serialisable
 from core.secrets import redact
 
 CAPABILITY: Final = "prd_review"
@@ -144,7 +145,7 @@ class Assessed(Selected, frozen=True):
         }
 
 
-class Assessment(Struct, frozen=True):
+class Assessment(Struct, Serialisable, frozen=True):
     criteria: tuple[Assessed, ...]
     audit: Audit
     coverage: Coverage

@@ -12,6 +12,10 @@ class NoulAnswer(Struct, frozen=True, forbid_unknown_fields=True, tag="noul"):
 
     noul: Probability
 
+    @property
+    def is_yes(self) -> bool:
+        return self.noul > 0.5
+
 
 class ChoiceAnswer(Struct, frozen=True, forbid_unknown_fields=True, tag="choice"):
     """`confidence` says how concentrated the probabilities are, not how often Jev is right."""
@@ -27,6 +31,10 @@ class ScoreAnswer(Struct, frozen=True, forbid_unknown_fields=True, tag="score"):
     score: Annotated[float, Meta(ge=0, le=9)]
     confidence: Probability
     probabilities: dict[str, Probability]
+
+    @property
+    def nearest_level(self) -> int:
+        return int(self.score + 0.5)
 
 
 Answer: TypeAlias = NoulAnswer | ChoiceAnswer | ScoreAnswer

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NoReturn, TypeVar, dataclass_transform, get_or
 
 from core import limits
 from core.protocol.answers import Answers
-from core.protocol.declared_fields import Asks, DeclaredField, declare
+from core.protocol.declared_fields import Asks, DeclaredField, declare, with_labels
 from core.protocol.questions import Wording
 from core.reasons import recover
 
@@ -72,6 +72,10 @@ def answers_as(declared: type[Q], answers: Answers) -> Q:
     """`answers` are validated ones to `questions_of(declared)`."""
     fields = declared.__declared__
     return declared(**{name: field.read(answers[name]) for name, field in fields.items()})
+
+
+def as_json(answers: Questions) -> dict[str, Any]:
+    return {name: with_labels(getattr(answers, name)) for name in answers.__declared__}
 
 
 def _declaring_frame(frame: FrameType | None) -> FrameType:

@@ -33,14 +33,14 @@ class DeclaredField(Struct, frozen=True):
     def read(self, answer: Answer) -> YesNo | Choice[Any] | Score[Any]:
         match answer:
             case NoulAnswer(probability):
-                return YesNo(probability > 0.5, probability)
+                return YesNo(answer.is_yes, probability)
             case ChoiceAnswer(choice, confidence, shares):
                 by_option = {option: shares[label] for label, option in self.options.items()}
                 return Choice(self.options[choice], confidence, by_option)
             case ScoreAnswer(score, confidence, shares):
                 levels = list(self.options.values())
                 by_level = {level: shares[str(index)] for index, level in enumerate(levels)}
-                return Score(levels[int(score + 0.5)], score, confidence, by_level)
+                return Score(levels[answer.nearest_level], score, confidence, by_level)
 
 
 def label_of(option: object) -> str:
@@ -48,6 +48,15 @@ def label_of(option: object) -> str:
     if isinstance(option, Enum):
         return option.value if isinstance(option.value, str) else option.name
     return str(option).lower() if isinstance(option, bool) else str(option)
+
+
+def with_labels(answer: YesNo | Choice[Any] | Score[Any]) -> dict[str, Any]:
+    """As JSON. An option goes by its label, since not every value can be a key."""
+    if isinstance(answer, YesNo):
+        return dict(vars(answer))
+    chosen = "choice" if isinstance(answer, Choice) else "level"
+    shares = {label_of(option): share for option, share in answer.probabilities.items()}
+    return vars(answer) | {chosen: label_of(getattr(answer, chosen)), "probabilities": shares}
 
 
 def declare(hint: object, asks: object) -> Result[DeclaredField, str]:

@@ -1,7 +1,7 @@
 """The result of every call. Only a completed one holds answers."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -9,11 +9,22 @@ from msgspec.structs import replace
 from returns.result import Result
 
 from core.gate.freshness import Snapshot
-from core.protocol.answers import NO_RECEIPT, Answers, Reading, Usage, UsageReceipt
+from core.protocol.answers import (
+    NO_RECEIPT,
+    Answers,
+    ChoiceAnswer,
+    NoulAnswer,
+    Reading,
+    ScoreAnswer,
+    Usage,
+    UsageReceipt,
+)
 from core.reasons import STATUS_OF, Reason, Refusal, Status, recover
+from core.results.serialisable import Serialisable
 from core.settings import ModelPin
 from core.settings.source import OWN_FILE, SettingsSource
 
+A = TypeVar("A")
 Digest = Annotated[str, Meta(min_length=64, max_length=64, pattern="^[0-9a-f]*$")]
 
 _UNCERTAINTY = (
@@ -27,7 +38,7 @@ _AUTHORITY = (
 )
 
 
-class WireAnnotation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class WireAnnotation(Struct, Serialisable, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """An advisory result from Jev, or the reason that there is none."""
 
     schema: Literal["anvil.jev.annotation.v1"]
@@ -75,6 +86,22 @@ class Annotation(WireAnnotation, frozen=True, kw_only=True):
     settings_source: SettingsSource = OWN_FILE
 
     @property
+    def nouls(self) -> dict[str, NoulAnswer]:
+        """Those of `answers` that are of one kind, so that a type checker knows their fields."""
+        return self._answers_of(NoulAnswer)
+
+    @property
+    def choices(self) -> dict[str, ChoiceAnswer]:
+        return self._answers_of(ChoiceAnswer)
+
+    @property
+    def scores(self) -> dict[str, ScoreAnswer]:
+        return self._answers_of(ScoreAnswer)
+
+    def _answers_of(self, kind: type[A]) -> dict[str, A]:
+        return {name: each for name, each in self.answers.items() if isinstance(each, kind)}
+
+    @property
     def refusal(self) -> Refusal:
         return Refusal(self.reason, self.detail, self.remedy, self.retry_after)
 
@@ -118,6 +145,14 @@ class Annotation(WireAnnotation, frozen=True, kw_only=True):
         from core.results.notices import hint
 
         return hint(self.explained, self.capability)
+
+    def previewed_with(self, means: str) -> "Annotation":
+        """For a call whose input the `preview` command cannot take, and `means` can."""
+        if self.used:
+            return self
+        from core.results.notices import remedy_previewing_with
+
+        return replace(self, remedy=remedy_previewing_with(means, self.refusal, self.capability))
 
     def refused(self, refusal: Refusal) -> "Annotation":
         """This call without its advice. What was sent and billed still stands."""

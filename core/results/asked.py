@@ -2,14 +2,14 @@
 
 from typing import Any, Generic
 
-import msgspec
 from msgspec import Struct
 
-from core.protocol.declared import Q, answers_as
+from core.protocol.declared import Q, answers_as, as_json
 from core.results.annotation import Annotation
+from core.results.serialisable import Serialisable
 
 
-class Asked(Struct, Generic[Q], frozen=True):
+class Asked(Struct, Serialisable, Generic[Q], frozen=True):
     """`answers` is None unless Jev gave a usable answer, and then `hint` says why not."""
 
     answers: Q | None
@@ -29,7 +29,7 @@ class Asked(Struct, Generic[Q], frozen=True):
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "answers": msgspec.to_builtins(self.answers, str_keys=True),
+            "answers": None if self.answers is None else as_json(self.answers),
             "annotation": self.annotation.to_dict(),
             "hint": self.hint,
             "retry_after": self.retry_after,
@@ -38,4 +38,5 @@ class Asked(Struct, Generic[Q], frozen=True):
 
 def typed_result(declared: type[Q], annotation: Annotation) -> Asked[Q]:
     """`annotation` is that of a `judge` call with `questions_of(declared)`."""
-    return Asked(answers_as(declared, annotation.answers) if annotation.used else None, annotation)
+    answers = answers_as(declared, annotation.answers) if annotation.used else None
+    return Asked(answers, annotation.previewed_with("`shell.preview`"))

@@ -10,6 +10,7 @@ from core.settings import JevSettings
 
 _RETRY = "Nothing is retried: run the call again when you want to."
 _DIAGNOSE = "Check the connection with `anvil-jev doctor --live --allow-export`."
+_PREVIEW = "`anvil-jev preview {name} --input FILE`"
 _DISCARDED = "No answer was kept. Run the call again."
 # Not any capital: a sentence can open with a name.
 _OPENING_WORD = r"(?:^|(?<=; ))(?:An?|It|No|The|There|This|You|Reading|Requests)\b"
@@ -35,25 +36,24 @@ _EXPLANATIONS: Mapping[Reason, tuple[str, str]] = {
     ),
     "export_permission_required": (
         "You have not consented to send this input.",
-        "See what would be sent with `anvil-jev preview {name} --input FILE`, then add "
+        f"See what would be sent with {_PREVIEW}, then add "
         "--allow-export (in Python, allow_export=True).",
     ),
     "invalid_input": (
         "The input is invalid.",
-        "Correct it, and check it with `anvil-jev preview {name} --input FILE`.",
+        f"Correct it, and check it with {_PREVIEW}.",
     ),
     "input_too_large": (
         "The input is too large.",
-        "Select less, and check it with `anvil-jev preview {name} --input FILE`.",
+        f"Select less, and check it with {_PREVIEW}.",
     ),
     "sensitive_source": (
         "The input is a secret source or holds a secret that cannot be masked.",
-        "Put only the text to judge in an ordinary file, and check it with "
-        "`anvil-jev preview {name} --input FILE`.",
+        f"Put only the text to judge in an ordinary file, and check it with {_PREVIEW}.",
     ),
     "missing_credentials": (
         "No API key was found.",
-        "Set the variable, or name a key file with `anvil-jev set api_key_file PATH`.",
+        "Store one with `anvil-jev login`, or set the variable.",
     ),
     "invalid_credentials": (
         "The API key cannot be used.",
@@ -76,18 +76,18 @@ _EXPLANATIONS: Mapping[Reason, tuple[str, str]] = {
     "redirect_rejected": ("The reply was a redirect, and none is followed.", _DIAGNOSE),
     "authentication_failed": (
         "The provider refused the API key.",
-        "Replace the key, and check it with `anvil-jev doctor --live --allow-export`.",
+        "Store a key from TypeSafe itself with `anvil-jev login`: a gateway's key does not work "
+        "here. Check it with `anvil-jev doctor --live --allow-export`.",
     ),
     "content_rejected": (
         "The provider's firewall refused the text.",
-        "It often refuses shell commands and system paths. Look for them with "
-        "`anvil-jev preview {name} --input FILE`.",
+        f"It often refuses shell commands and system paths. Look for them with {_PREVIEW}.",
     ),
     "payment_required": ("The TypeSafe account has no credit.", "Add credit. " + _RETRY),
     "rate_limited": ("The provider's rate limit was reached.", "Wait a little. " + _RETRY),
     "request_rejected": (
         "The provider refused the request.",
-        "Shorten or simplify the input, and check it with `anvil-jev preview {name} --input FILE`.",
+        f"Shorten or simplify the input, and check it with {_PREVIEW}.",
     ),
     "provider_error": ("The provider failed.", _RETRY),
     "policy_changed": (
@@ -147,6 +147,12 @@ def remedy(refusal: Refusal, capability: str | None) -> str:
     if refusal.reason == "export_permission_required" and capability in GUARDS:
         return f"Give standing consent with `anvil-jev enable {capability} --allow-export`."
     return _EXPLANATIONS[refusal.reason][1].format(name=capability or "CAPABILITY")
+
+
+def remedy_previewing_with(means: str, refusal: Refusal, capability: str | None) -> str:
+    """The refusal's own remedy, unless the one in force names the `preview` command."""
+    usual, command = remedy(refusal, capability), _PREVIEW.format(name=capability)
+    return usual.replace(command, means) if command in usual else refusal.remedy
 
 
 def hint(refusal: Refusal, capability: str | None) -> str:

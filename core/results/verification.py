@@ -15,6 +15,7 @@ from core.protocol.request import Request
 from core.protocol.response import read_answers
 from core.reasons import Refusal, is_successful
 from core.results.annotation import WireAnnotation
+from core.results.serialisable import Serialisable
 
 Check = Literal["completed", "input", "rubric", "model", "enabled", "settings", "generation"]
 
@@ -29,7 +30,7 @@ MISMATCHES: Mapping[Check, str] = {
 }
 
 
-class Verification(Struct, frozen=True):
+class Verification(Struct, Serialisable, frozen=True):
     """True only when current. `refusal` is set when the comparison could not be made."""
 
     checks: Mapping[Check, bool] = {}

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from returns.result import Success
+from returns.result import Result, Success
 
-from core.catalog import GUARDS
-from core.gate.policy import intend
+from core.catalog import GUARDS, GuardName
+from core.gate.policy import Intent, intend
 from core.guards import Situation
 from core.guards.verdict import Verdict, off, still_on
 from core.reasons import UNPERMITTED, recover
@@ -19,7 +19,7 @@ from shell.settings.config_file import Config
 
 
 def check(
-    guard: str,
+    guard: GuardName,
     source: object,
     *,
     config: Config = None,
@@ -32,10 +32,17 @@ def check(
     situation: Situation | None = None,
 ) -> Verdict:
     """Judge `source` with a guard. The arguments are `run`'s, and standing consent counts too."""
-    name = guard if guard in GUARDS else None
-    intent = intend(name, allow_export=allow_export, disabled=disabled, mode="standing")
+    intent = guard_intent(guard, allow_export, disabled)
     call = Call(intent, config, timeout_seconds, generation, effects or REAL, observer)
-    verdict = judge(call, source, situation or Situation())
+    return reported(observer, judge(call, source, situation or Situation()))
+
+
+def guard_intent(guard: str, allow_export: bool, disabled: bool) -> Intent:
+    name = guard if guard in GUARDS else None
+    return intend(name, allow_export=allow_export, disabled=disabled, mode="standing")
+
+
+def reported(observer: Observer | None, verdict: Verdict) -> Verdict:
     if verdict.is_recorded:
         report(observer, verdict)
     return verdict
@@ -43,7 +50,13 @@ def check(
 
 def judge(call: Call, source: object, situation: Situation) -> Verdict:
     """The caller reports the verdict."""
-    judged = admit(call).map(partial(_with_jev, source, situation))
+    return judge_admitted(call, admit(call), source, situation)
+
+
+def judge_admitted(
+    call: Call, admitted: Result[Admission, Annotation], source: object, situation: Situation
+) -> Verdict:
+    judged = admitted.map(partial(_with_jev, source, situation))
     return recover(judged, partial(_without_jev, call, source, situation))
 
 
@@ -55,12 +68,14 @@ def _with_jev(source: object, situation: Situation, admission: Admission) -> Ver
     call = AuthorizedCall(admission, source)
     plan = call.plan(situation)
     annotations = call.send(plan, admission.call.effects.cache if jev.cache else None)
-    if any(each.reason == "policy_changed" for each in annotations) and _is_off(admission.call):
+    if any(each.reason == "policy_changed" for each in annotations) and is_switched_off(
+        admission.call
+    ):
         return off(name, *annotations, why="This guard was switched off meanwhile.")
     return decide(name, jev, plan.prepared, annotations, situation)
 
 
-def _is_off(call: Call) -> bool:
+def is_switched_off(call: Call) -> bool:
     return recover(admit(call).map(lambda _: False), lambda refused: refused.status == "disabled")
 
 

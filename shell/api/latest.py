@@ -9,10 +9,11 @@ from typing import Self
 from msgspec.structs import replace
 from returns.result import Failure, Success
 
+from core.catalog import CapabilityName
 from core.gate.freshness import SUPERSEDED
 from core.gate.policy import intend
 from core.results.annotation import Annotation
-from shell.api.run import ask
+from shell.api.run import ask_admitted
 from shell.deadline import Cancellation
 from shell.effects import REAL, Effects
 from shell.pipeline.admission import Admission, Call, admit
@@ -25,7 +26,7 @@ class LatestAdvisor:
 
     def __init__(
         self,
-        capability: str = "voice_intent",
+        capability: CapabilityName = "voice_intent",
         *,
         config: Config = None,
         allow_export: bool = False,
@@ -114,6 +115,6 @@ class LatestAdvisor:
     def _work(self) -> None:
         while job := self._next_job():
             admission, source = job
-            annotation = ask(admission, source)
+            annotation = ask_admitted(admission, source)
             newest = self._publish(admission, annotation)
             report(self._call.observer, annotation if newest else annotation.refused(SUPERSEDED))

@@ -2,21 +2,26 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 from returns.result import Result
 
-from core.catalog import CATALOG
+from core.catalog import CATALOG, CapabilityName
 from core.reasons import Refusal, recover
 from core.results import notices
+from core.results.serialisable import Serialisable
 from shell.pipeline.admission import Questions
 from shell.pipeline.planning import plan_locally
+from shell.pipeline.sources import judge_input
 from shell.settings import config_file
 from shell.settings.config_file import Config
 
+if TYPE_CHECKING:
+    from core.protocol import declared
 
-class Preview(Struct, frozen=True, kw_only=True):
+
+class Preview(Struct, Serialisable, frozen=True, kw_only=True):
     """What would be sent or, in `refusal`, why nothing would."""
 
     capability: str | None
@@ -55,9 +60,22 @@ class Preview(Struct, frozen=True, kw_only=True):
 
 
 def preview(
-    capability: str, source: object, *, questions: Questions = None, config: Config = None
+    capability: "CapabilityName | type[declared.Questions]",
+    source: object,
+    *,
+    questions: Questions = None,
+    config: Config = None,
 ) -> Preview:
-    """The request that `run` or `check` would send for `source`."""
+    """The request that `run` or `check` would send for `source`, or `ask` if given a class."""
+    if isinstance(capability, type):
+        from core.protocol.declared import questions_of
+
+        return preview(
+            "judge",
+            judge_input(source, questions_of(capability)),
+            questions=questions,
+            config=config,
+        )
     if not isinstance(capability, str) or capability not in CATALOG:
         return Preview(capability=None, refusal=Refusal("unsupported_capability"))
     loaded = config_file.load(config)

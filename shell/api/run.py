@@ -1,5 +1,6 @@
 """`run`: one input, at most one request, and always an annotation."""
 
+from core.catalog import CapabilityName
 from core.gate.policy import intend
 from core.reasons import recover
 from core.results.annotation import Annotation
@@ -10,7 +11,7 @@ from shell.settings.config_file import Config
 
 
 def run(
-    capability: str,
+    capability: CapabilityName,
     source: object,
     *,
     questions: Questions = None,
@@ -46,11 +47,11 @@ def run(
 
 
 def run_call(call: Call, source: object) -> Annotation:
-    asked = admit(call).map(lambda admission: ask(admission, source))
+    asked = admit(call).map(lambda admission: ask_admitted(admission, source))
     return observed(call.observer, recover(asked, lambda refused: refused))
 
 
-def ask(admission: Admission, source: object) -> Annotation:
+def ask_admitted(admission: Admission, source: object) -> Annotation:
     # Rubrics, masking and hashing are loaded only once a call is authorized.
     from shell.pipeline.sending import AuthorizedCall
 

@@ -9,11 +9,12 @@ from typing import Final, TypeVar
 
 from returns.result import Failure, Result, Success
 
+from core.catalog import CapabilityName
 from core.gate.freshness import SUPERSEDED
 from core.gate.policy import intend
 from core.reasons import Refusal, recover
 from core.results.annotation import Annotation
-from shell.api.run import ask
+from shell.api.run import ask_admitted
 from shell.deadline import Cancellation
 from shell.effects import REAL, Effects
 from shell.pipeline.admission import Admission, Call, Generation, Questions, admit
@@ -30,7 +31,7 @@ _UNWIND_SECONDS: Final = 1.0
 
 
 async def run_async(
-    capability: str,
+    capability: CapabilityName,
     source: object,
     *,
     questions: Questions = None,
@@ -67,7 +68,7 @@ async def _ask_on_worker(admission: Admission, source: object) -> Annotation:
 
     def ask_in_turn() -> Annotation:
         # A gate may have closed during the wait, and then not even the source is read.
-        asked = admission.check_current().map(lambda _: ask(admission, source))
+        asked = admission.check_current().map(lambda _: ask_admitted(admission, source))
         return recover(asked, admission.refuse)
 
     def abandon(asked: Result[Annotation, Refusal]) -> None:
@@ -75,7 +76,7 @@ async def _ask_on_worker(admission: Admission, source: object) -> Annotation:
 
     assert call.cancellation
     asked = await on_worker(
-        _workers(os.getpid()),
+        shared_workers(),
         ask_in_turn,
         start_within=admission.seconds,
         stop=call.cancellation.cancel,
@@ -84,6 +85,10 @@ async def _ask_on_worker(admission: Admission, source: object) -> Annotation:
     annotation = recover(asked, admission.refuse)
     # Other tasks have run since the thread last looked.
     return annotation.provided(admission.check_current()) if annotation.used else annotation
+
+
+def shared_workers() -> Workers:
+    return _workers(os.getpid())
 
 
 @lru_cache(maxsize=1)

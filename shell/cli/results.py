@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from core.protocol.answers import Answer, ChoiceAnswer, NoulAnswer, Reading
 from core.reasons import UNPERMITTED, Status
 from core.results.annotation import Annotation, masked_summary
@@ -10,6 +12,7 @@ from shell.cli.outcome import Problem, Report, problem_for
 
 if TYPE_CHECKING:
     from core.guards.verdict import Verdict
+    from shell.api.preview import Preview
     from shell.cli.screen import Screen, Span, Tone
 
 _TONES: Mapping[Status, "Tone"] = {
@@ -41,13 +44,18 @@ def show_attribution(screen: "Screen", annotation: Annotation, indent: int = 0) 
         screen.line(annotation.hint, indent=indent + 2)
 
 
-def show_annotation(screen: "Screen", annotation: Annotation, details: bool = False) -> None:
+def show_annotation(
+    screen: "Screen", annotation: Annotation, details: bool = False, words: Mapping[str, str] = {}
+) -> None:
+    """`words` has the answers in the user's own words, by id."""
     show_attribution(screen, annotation)
     reading = annotation.reading
     if annotation.used:
         order = reading.ranking.order if reading and reading.ranking else annotation.answers
         rows = (
-            row for name in order for row in _rows(screen, name, annotation.answers[name], details)
+            row
+            for name in order
+            for row in _rows(screen, name, annotation.answers[name], words.get(name), details)
         )
         screen.table(rows, indent=2)
     if reading:
@@ -60,9 +68,18 @@ def show_annotation(screen: "Screen", annotation: Annotation, details: bool = Fa
         )
 
 
-def _rows(screen: "Screen", name: str, answer: Answer, details: bool) -> Iterator[Sequence["Span"]]:
+def _rows(
+    screen: "Screen", name: str, answer: Answer, word: str | None, details: bool
+) -> Iterator[Sequence["Span"]]:
     if isinstance(answer, NoulAnswer):
-        yield [name, "chance of yes", screen.bar(answer.noul)]
+        if word:
+            yield [
+                name,
+                (word, "strong"),
+                screen.bar(answer.noul if answer.is_yes else 1 - answer.noul),
+            ]
+        else:
+            yield [name, "chance of yes", screen.bar(answer.noul)]
         return
     confidence = f"confidence {answer.confidence:.2f}"
     shares = answer.probabilities
@@ -78,7 +95,8 @@ def _rows(screen: "Screen", name: str, answer: Answer, details: bool) -> Iterato
     else:
         top = len(shares) - 1
         bar = screen.bar(answer.score / top, with_percentage=False)
-        yield [name, (f"{answer.score:.2f} of {top}", "strong"), f"{bar} {confidence}"]
+        place = f"{answer.score:.2f} of {top}"
+        yield [name, (f"{word} ({place})" if word else place, "strong"), f"{bar} {confidence}"]
         if details:
             yield from (["", f"level {level}", screen.bar(shares[level])] for level in shares)
 
@@ -103,6 +121,31 @@ def show_details(screen: "Screen", annotation: Annotation) -> None:
         "rubric": annotation.rubric_digest,
     }
     screen.table(([(name, "quiet"), fact] for name, fact in facts.items() if fact), indent=2)
+
+
+def report_preview(seen: "Preview") -> Report | Problem:
+    from core.results import notices
+
+    if seen.refusal is None:
+        return Report(seen.to_dict(), lambda screen: _show_preview(screen, seen))
+    problem = problem_for(seen.refusal, seen.capability)
+    if problem.code != "invalid_input":
+        return problem
+    # The usual advice is to run this very command.
+    return replace(problem, message=f"{notices.cause(seen.refusal)} ({seen.refusal.reason})")
+
+
+def _show_preview(screen: "Screen", seen: "Preview") -> None:
+    count = len(seen.bodies)
+    requests = "1 request" if count == 1 else f"{count} requests"
+    screen.line(
+        ("Nothing was sent. ", "strong"),
+        f"{seen.capability} would send {requests}, of {seen.size:,} bytes. ",
+        f"Masked: {masked_summary(seen.masked)}.",
+    )
+    for body in seen.bodies:
+        screen.line()
+        screen.verbatim(body)
 
 
 def show_verdict(screen: "Screen", verdict: "Verdict", details: bool = False) -> None:

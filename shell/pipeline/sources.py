@@ -3,14 +3,15 @@
 import os
 from collections.abc import Callable
 from functools import partial
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from returns.result import Failure, Result, Success
 
 from core import limits
 from core.parsing import jsondata
 from core.parsing.jsondata import Json
-from core.reasons import Refusal
+from core.parsing.text import decode_text
+from core.reasons import Refusal, require
 from core.settings import Settings
 from shell.storage.input_files import read_source
 from shell.storage.input_streams import read_stream, redirected_file
@@ -50,6 +51,40 @@ class Stream(Deferred):
             case Failure(Refusal(reason="sensitive_source") as refusal):
                 return Failure(refusal)
         return read_stream(self._descriptor, limit)
+
+
+class _TextState(Deferred):
+    """The input of `judge`, whose state is the text of a file or a stream."""
+
+    def __init__(self, text: "os.PathLike[str] | Stream", questions: object) -> None:
+        self._text = text
+        self._questions = questions
+
+    def content(self, read_file: FileReader, limit: int) -> Result[Content, Refusal]:
+        # Never kept, so that a file that changes during the call is seen to.
+        return Result.do(
+            content
+            for raw in read_bytes(self._text, read_file, limit)
+            for text in decode_text(raw)
+            # Most likely the command before the pipe failed, which an answer would hide.
+            for _ in require(text.strip(), Refusal("invalid_input", "The input is empty."))
+            for content in jsondata.snapshot(judge_input(text, self._questions), limit)
+        )
+
+
+def judge_input(state: object, questions: object) -> object:
+    """A source for `judge`. Nothing of `state` is touched until that is fetched."""
+    if isinstance(state, os.PathLike | Stream):
+        return _TextState(state, questions)
+    if callable(state):
+        return lambda: {"state": state(), "questions": questions}
+    return {"state": state, "questions": questions}
+
+
+def read_bytes(
+    source: "os.PathLike[str] | Stream", read_file: FileReader, limit: int = limits.INPUT_BYTES
+) -> Result[bytes, Refusal]:
+    return cast(Result[bytes, Refusal], fetch(source, read_file, limit))
 
 
 def fetch(

@@ -4,6 +4,7 @@ Nothing here opens a socket, and no answer from here is Jev's.
 """
 
 import json
+import math
 from collections.abc import Callable, Mapping
 from typing import Any, Generic, NoReturn, ParamSpec, TypeAlias, TypeVar
 
@@ -11,6 +12,8 @@ from returns.result import Failure, Result, Success
 
 from core.gate.key import ApiKey, parse_key
 from core.gate.policy import Grant, KeyPermission
+from core.protocol.declared import Questions
+from core.protocol.declared_fields import DeclaredField
 from core.protocol.exchange import Exchange, Reply
 from core.reasons import Reason, Refusal
 from shell.deadline import Deadline
@@ -31,6 +34,47 @@ def enabling(*capabilities: str, **settings: object) -> dict[str, object]:
     """A config that turns `capabilities` on and permits API calls. `settings` go under `jev`."""
     jev = {"enabled": True, "capabilities": list(capabilities), **settings}
     return {"llm_allow_api": True, "jev": jev}
+
+
+def answers_for(questions: type[Questions], /, **answers: object) -> dict[str, Scripted]:
+    """A script for the fields of a class, in its own types. A wrong name or value is a ValueError.
+
+    Each is an option, a level, True or False, or a dict of those with their probabilities. A float
+    is a yes/no's probability, or a score.
+    """
+    fields = questions.__declared__
+    if unknown := answers.keys() - fields.keys():
+        raise ValueError(f"{questions.__name__} has no question {min(unknown)!r}.")
+    return {
+        name: _scripted(f"{questions.__name__}.{name}", fields[name], value)
+        for name, value in answers.items()
+    }
+
+
+def _scripted(name: str, field: DeclaredField, value: object) -> Scripted:
+    kind, options = field.question["type"], list(field.options.values())
+    if type(value) is float and kind != "choice":
+        if not 0 <= value <= len(options) - 1:
+            raise ValueError(f"{name} cannot be {value}: it is from 0 to {len(options) - 1}.")
+        return value
+    given = value if isinstance(value, Mapping) else {value: 1.0}
+    for option in given:
+        if option not in options:
+            raise ValueError(f"{name} cannot be {option!r}: it is one of {options}.")
+    if not math.isclose(sum(given.values()), 1):
+        raise ValueError(f"The probabilities of {name} must add up to 1.")
+    shares: list[float] = [given.get(option, 0.0) for option in options]
+    if kind == "noul":
+        return shares[options.index(True)]
+    answer = {"type": kind, "confidence": max(shares)}
+    if kind == "choice":
+        by_label = dict(zip(field.options, shares, strict=True))
+        return answer | {
+            "choice": max(by_label, key=by_label.__getitem__),
+            "probabilities": by_label,
+        }
+    score = sum(level * share for level, share in enumerate(shares))
+    return answer | {"score": score, "probabilities": {str(i): p for i, p in enumerate(shares)}}
 
 
 def answer_to(question: Mapping[str, Any], scripted: Scripted | None = None) -> dict[str, Any]:
@@ -65,6 +109,7 @@ class ScriptedProvider:
     Args:
         answers: By question id, or a function of the decoded request that returns them.
         status: The HTTP status.
+        retry_after: The seconds in its Retry-After field.
         body: Sent in place of a well-formed reply.
         failure: A reason to fail with, such as "timeout".
         during: Called while the request is in flight, to change something meanwhile.
@@ -75,12 +120,14 @@ class ScriptedProvider:
         answers: Script | None = None,
         *,
         status: int = 200,
+        retry_after: float | None = None,
         body: bytes | None = None,
         failure: Reason | None = None,
         during: Callable[[], object] | None = None,
     ) -> None:
         self.answers = answers or {}
         self.status = status
+        self.retry_after = retry_after
         self.body = body
         self.failure = failure
         self.during = during
@@ -99,9 +146,10 @@ class ScriptedProvider:
             return Exchange(True, Failure(Refusal(self.failure)))
         answers = self.answers(request) if callable(self.answers) else self.answers
         well_formed = json.dumps(reply_to(request, answers)).encode()
-        return Exchange(
-            True, Success(Reply(self.status, well_formed if self.body is None else self.body))
+        reply = Reply(
+            self.status, well_formed if self.body is None else self.body, self.retry_after
         )
+        return Exchange(True, Success(reply))
 
 
 class Spy(Generic[P, R]):

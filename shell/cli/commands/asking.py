@@ -4,18 +4,16 @@ Each reaches the library through `shell`, which imports only the function that i
 """
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
-from msgspec.structs import replace
 from returns.result import Result
 
 import shell
 from core import limits
-from core.catalog import GUARDS
+from core.catalog import GUARDS, CapabilityName
 from core.parsing import jsondata
 from core.parsing.shapes import Exact, conform
 from core.reasons import Refusal, recover
-from core.results.annotation import masked_summary
 from core.settings import parse_anvil_settings
 from core.settings.source import ENVELOPE
 from shell.cli import options, results
@@ -62,7 +60,8 @@ def run_bridge(arguments: Namespace) -> Outcome:
 
 def _answer(envelope: _Envelope, arguments: Namespace) -> Report:
     annotation = shell.run(
-        envelope.capability,
+        # Any other name is refused, in the annotation.
+        cast(CapabilityName, envelope.capability),
         envelope.input,
         config=Loaded(
             parse_anvil_settings({"llm_allow_api": envelope.allow_api, "jev": envelope.jev}),
@@ -106,29 +105,8 @@ def configure_preview(parser: ArgumentParser) -> None:
 
 
 def run_preview(arguments: Namespace) -> Outcome:
-    from core.results import notices
-
     seen = shell.preview(arguments.capability, arguments.input, config=arguments.config)
-    if seen.refusal is None:
-        return Report(seen.to_dict(), lambda screen: _show_preview(screen, seen))
-    problem = problem_for(seen.refusal, seen.capability)
-    if problem.code != "invalid_input":
-        return problem
-    # The usual advice is to run this very command.
-    return replace(problem, message=f"{notices.cause(seen.refusal)} ({seen.refusal.reason})")
-
-
-def _show_preview(screen: "Screen", seen: "shell.Preview") -> None:
-    count = len(seen.bodies)
-    requests = "1 request" if count == 1 else f"{count} requests"
-    screen.line(
-        ("Nothing was sent. ", "strong"),
-        f"{seen.capability} would send {requests}, of {seen.size:,} bytes. ",
-        f"Masked: {masked_summary(seen.masked)}.",
-    )
-    for body in seen.bodies:
-        screen.line()
-        screen.verbatim(body)
+    return results.report_preview(seen)
 
 
 def configure_verify(parser: ArgumentParser) -> None:

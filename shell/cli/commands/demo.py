@@ -6,7 +6,7 @@ It uses no key, network or settings, and writes nothing.
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from shell.cli.screen import Screen
 
 _NOTICE = "Every answer here is scripted, and is not Jev's. Nothing leaves this machine."
-_CAPABILITY = "evidence_triage"
+_CAPABILITY: Final = "evidence_triage"
 _SAMPLE = {
     "claim": "The API is ready.",
     # Put together here, so that no scanner takes this file for a leak.

@@ -44,7 +44,7 @@ def test_a_question_may_have_any_id(tmp_path, name):
         ("q.json", '{"a": {"type": "noul", "instructions": ["\\ud800"]}}', "lone surrogate"),
         ("q.json", json.dumps({"a": TEAM | {"criteria": ["x", "y", "x"]}}), "same option twice"),
         ("q.toml", "[team", "not valid TOML"),
-        ("q.toml", b"\xff\xfe", "not UTF-8"),
+        ("q.toml", b"caf\xe9", "not Unicode text"),
         (".env", json.dumps({"team": TEAM}), "secret source"),
     ],
 )
