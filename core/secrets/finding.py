@@ -5,7 +5,6 @@ own tables, so a new name, prefix or rule needs no change here.
 """
 
 import re
-from collections.abc import Callable
 from functools import cache
 from itertools import chain
 from typing import Final
@@ -22,7 +21,7 @@ from core.secrets import (
     places,
     tokens,
 )
-from core.secrets.keywords import Hit, search_for
+from core.secrets.keywords import Search, search_for
 from core.secrets.names import Name
 from core.secrets.randomness import SHORTEST, excess_bits, looks_generated
 from core.secrets.spans import GENERATED, Span, compiled
@@ -47,7 +46,8 @@ class Cues(Struct, frozen=True):
 
 
 @cache
-def _keywords() -> tuple[list[tuple[str, str]], Callable[[bytes], list[Hit]], re.Pattern[bytes]]:
+def _keywords(is_ascii: bool) -> tuple[list[tuple[str, str]], Search, re.Pattern[bytes]]:
+    """Those that a text can hold. Most texts are ASCII, and their search is the faster."""
     # Lowering bytes leaves other scripts as they are.
     spellings = {each for word in names.KEYWORDS for each in (word, word.title(), word.upper())}
     rows = [
@@ -55,12 +55,13 @@ def _keywords() -> tuple[list[tuple[str, str]], Callable[[bytes], list[Hit]], re
         *(("prefix", prefix) for prefix in tokens.PREFIXES),
         *(("rule", word) for word in {key_blocks.KEYWORD, *(rule[0] for rule in places.RULES)}),
     ]
-    search = search_for([word.encode().lower() for _, word in rows])
+    rows = [row for row in rows if row[1].isascii() or not is_ascii]
+    search = search_for([word.encode().lower() for _, word in rows], overlapping=True)
     return rows, search, re.compile(names.REST + b"(" + names.SENTENCE + b")?")
 
 
 def cues_in(text: str) -> Cues:
-    rows, search, rest = _keywords()
+    rows, search, rest = _keywords(text.isascii())
     exact = text.encode("utf-8", "surrogatepass")
     data = exact.lower()
     named: list[tuple[int, int]] = []
@@ -75,7 +76,7 @@ def cues_in(text: str) -> Cues:
                 named.append((start, name.start(1) if name[1] else name.end()))
         elif exact.startswith(word.encode(), start) or word in _CASELESS:
             (prefixes if role == "prefix" else keywords).append((start, word))
-    if len(data) != len(text):
+    if len(data) != len(text) and (named or prefixes or keywords):
         at = _offsets(data, {*chain(*named), *(start for start, _ in prefixes + keywords)})
         named = [(at[start], at[end]) for start, end in named]
         prefixes = [(at[start], word) for start, word in prefixes]

@@ -1,13 +1,13 @@
 """Finds generated strings in any text, with no help from a name. Bare hashes and UUIDs are not."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate, product
 from typing import Final
 
 from core.secrets.commands import outside_code
-from core.secrets.keywords import Hit, search_for
+from core.secrets.keywords import Search, search_for
 from core.secrets.randomness import (
     JUDGED_LENGTH,
     SHORTEST,
@@ -74,14 +74,14 @@ def _is_cue(triple: str) -> bool:
 
 
 @cache
-def _cues() -> tuple[bytes, bytes, Callable[[bytes], list[Hit]]]:
+def _cues() -> tuple[bytes, bytes, Search]:
     characters = list(map(chr, range(256)))
     outline = "".join(map(_outline_of, characters))
     runs = "".join("w" if each in "ahA0" else " " for each in outline)
     # None starts with a small letter, so that the search can skip over most of a text.
     triples = map("".join, product("A0!", "ahA0!", "ahA0!"))
     cues = [each.encode() for each in triples if _is_cue(each)]
-    return outline.encode(), runs.encode(), search_for(cues)
+    return outline.encode(), runs.encode(), search_for(cues, overlapping=False)
 
 
 def _candidates(text: str) -> list[tuple[int, int]]:

@@ -83,7 +83,10 @@ _LONGEST: Final = 80
 # By hash, since what is tried as a name may be a secret, whose text must not outlive its call.
 _REMEMBERED: Final[dict[int, Meaning | None]] = {}
 _MOST_REMEMBERED: Final = 1024
-_WORD: Final = r"[A-Z]?[a-z\x80-\uffff]+|[A-Z\x80-\uffff]+(?![a-z])"
+# A letter of one case, or any of U+0080 to U+FFFF. As that range, it would take 3 ms to compile.
+_SMALL: Final = r"[^\0-`{-\x7f\U00010000-\U0010ffff]"
+_CAPITAL: Final = r"[^\0-@\[-\x7f\U00010000-\U0010ffff]"
+_WORD: Final = rf"[A-Z]?{_SMALL}+|{_CAPITAL}+(?![a-z])"
 _NAME_CHARACTERS: Final = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 
 # Every secret's name holds one of these.
