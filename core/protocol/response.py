@@ -4,6 +4,7 @@ Only numbers and our own labels survive: no text of the provider's is kept, in a
 """
 
 from collections.abc import Collection, Mapping
+from operator import mul
 
 from msgspec import Struct
 from returns.result import Failure, Result, Success
@@ -59,8 +60,8 @@ def read_reply(reply: Reply, request: Request) -> Response:
         receipt = INVALID_RECEIPT
         counts = _object(document.get("usage"))
         usage = {
-            "input_tokens": _count(_field(counts, "input_tokens")),
-            "output_tokens": _count(_field(counts, "output_tokens")),
+            "input_tokens": _count(counts, "input_tokens"),
+            "output_tokens": _count(counts, "output_tokens"),
         }
         receipt = UsageReceipt("validated", usage["input_tokens"], usage["output_tokens"])
         if not isinstance(document.get("model"), str):
@@ -97,6 +98,8 @@ def read_answers(given: Json, questions: Mapping[str, Question]) -> Result[Answe
     try:
         by_id = _exactly(given, questions)
         return Success({name: _answer(by_id[name], asked) for name, asked in questions.items()})
+    except KeyError:
+        return Failure(Refusal("malformed_response"))
     except _RefusedError as error:
         return Failure(Refusal(error.reason))
 
@@ -124,12 +127,6 @@ def _exactly(value: Json, keys: Collection[str]) -> dict[str, Json]:
     return members
 
 
-def _field(members: dict[str, Json], name: str) -> Json:
-    if name not in members:
-        raise _RefusedError("malformed_response")
-    return members[name]
-
-
 def _number(value: Json, highest: int = 1) -> float:
     # `type`, because a boolean is an int. NaN fails the comparison.
     if (type(value) is float or type(value) is int) and 0 <= value <= highest:
@@ -137,19 +134,21 @@ def _number(value: Json, highest: int = 1) -> float:
     raise _RefusedError("invalid_number")
 
 
-def _count(value: Json) -> int:
-    if type(value) is int and 0 <= value <= _MOST_TOKENS:
+def _count(counts: dict[str, Json], name: str) -> int:
+    if name not in counts:
+        raise _RefusedError("malformed_response")
+    if type(value := counts[name]) is int and 0 <= value <= _MOST_TOKENS:
         return value
     raise _RefusedError("invalid_number")
 
 
 def _answer(value: Json, question: Question) -> Answer:
     given = _object(value)
-    if _field(given, "type") != question.__struct_config__.tag:
+    if given["type"] != question.__struct_config__.tag:
         raise _RefusedError("answer_mismatch")
     match question:
         case Noul():
-            return NoulAnswer(_number(_field(given, "noul")))
+            return NoulAnswer(_number(given["noul"]))
         case Choice():
             return _choice(given, question)
         case Score():
@@ -157,7 +156,7 @@ def _answer(value: Json, question: Question) -> Answer:
 
 
 def _distribution(given: dict[str, Json], labels: Collection[str]) -> dict[str, float]:
-    shares = _exactly(_field(given, "probabilities"), labels)
+    shares = _exactly(given["probabilities"], labels)
     probabilities = {label: _number(shares[label]) for label in labels}
     if abs(sum(probabilities.values()) - 1) > _ROUNDING:
         raise _RefusedError("invalid_number")
@@ -166,21 +165,21 @@ def _distribution(given: dict[str, Json], labels: Collection[str]) -> dict[str, 
 
 def _choice(given: dict[str, Json], question: Choice) -> ChoiceAnswer:
     probabilities = _distribution(given, question.criteria)
-    choice = _field(given, "choice")
+    choice = given["choice"]
     if not isinstance(choice, str) or choice not in probabilities:
         raise _RefusedError("answer_mismatch")
     if max(probabilities.values()) - probabilities[choice] > _ROUNDING:
         raise _RefusedError("answer_mismatch")
-    return ChoiceAnswer(choice, _number(_field(given, "confidence")), probabilities)
+    return ChoiceAnswer(choice, _number(given["confidence"]), probabilities)
 
 
 def _score(given: dict[str, Json], question: Score) -> ScoreAnswer:
     levels = len(question.criteria)
-    probabilities = _distribution(given, [str(level) for level in range(levels)])
-    score = _number(_field(given, "score"), levels - 1)
-    expected = sum(level * share for level, share in enumerate(probabilities.values()))
+    probabilities = _distribution(given, [*map(str, range(levels))])
+    score = _number(given["score"], levels - 1)
+    expected = sum(map(mul, range(levels), probabilities.values()))
     # Each probability is off by up to half a grid step, times its level, and so is the score.
     grid_error = 0.005 * (1 + levels * (levels - 1) / 2)
     if abs(score - expected) > grid_error + _ROUNDING:
         raise _RefusedError("answer_mismatch")
-    return ScoreAnswer(score, _number(_field(given, "confidence")), probabilities)
+    return ScoreAnswer(score, _number(given["confidence"]), probabilities)
