@@ -30,26 +30,26 @@ class Pool:
         self._clock = clock
         self._lock = Lock()
         # Each route's callers, in order of arrival. The first `MOST_CONNECTIONS` have a place.
-        self._callers: dict[Hashable, list[Condition]] = {}
+        # Only one who had to wait has a condition.
+        self._callers: dict[Hashable, list[Condition | None]] = {}
         self._idle: list[_Idle] = []  # Oldest first.
 
     @contextmanager
     def place(self, route: Hashable, deadline: Deadline) -> Iterator[None]:
         """Hold one of the route's places, after every caller who came earlier has had one."""
-        turn = Condition(self._lock)
         with self._lock:
             callers = self._callers.setdefault(route, [])
+            turn = Condition(self._lock) if len(callers) >= MOST_CONNECTIONS else None
             callers.append(turn)
-            must_wait = len(callers) > MOST_CONNECTIONS
         try:
-            if must_wait:
+            if turn:
                 wait_until(lambda: turn in callers[:MOST_CONNECTIONS], turn, deadline)
             yield
         finally:
             with self._lock:
                 callers.remove(turn)
-                if len(callers) >= MOST_CONNECTIONS:
-                    callers[MOST_CONNECTIONS - 1].notify()
+                if len(callers) >= MOST_CONNECTIONS and (next_up := callers[MOST_CONNECTIONS - 1]):
+                    next_up.notify()
                 elif not callers:
                     del self._callers[route]
 
