@@ -42,7 +42,7 @@ class Cancellation:
 
 
 class Deadline:
-    """A transport calls `before_sending` once it is connected, and sends nothing if refused."""
+    """A transport calls `before_sending` before it connects or writes, and stops if refused."""
 
     __slots__ = ("_clock", "_ends_at", "before_sending", "cancellation")
 

@@ -21,7 +21,7 @@ from core.protocol.request import Request
 from core.reasons import PASSED, Refusal, is_successful, recover, require
 from core.results.annotation import Annotation
 from shell.deadline import Deadline
-from shell.effects import AnswerCache
+from shell.effects import REAL, AnswerCache
 from shell.pipeline import planning, sources
 from shell.pipeline.admission import Admission
 from shell.pipeline.observing import recording
@@ -65,12 +65,14 @@ class AuthorizedCall:
         deadline = Deadline(seconds, call.effects.clock, call.cancellation, admission.check_current)
         if not (unsent := plan.unsent(admission.blank())):
             return []
+        is_ours = self._effects.transport is REAL.transport
         sent: Result[list[Annotation], Refusal] = Result.do(
             self._send_parts(plan, [*zip(requests, unsent, strict=True)], key, deadline, cache)
             for requests in plan.requests
             for key in self._read_key()
             for _ in plan.check_free_of(key)
-            for _ in admission.check_current()
+            # Our own transport checks before it connects and before it writes. Another may not.
+            for _ in (PASSED if is_ours else admission.check_current())
         )
         ended = recover(sent, lambda refusal: [each.refused(refusal) for each in unsent])
         return [admission.timed(annotation) for annotation in ended]

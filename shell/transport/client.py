@@ -67,6 +67,9 @@ class _Process:
                     connection.close()
 
     def _open(self, route: _Route, deadline: Deadline) -> "Connection":
+        match deadline.before_sending():
+            case Failure(refusal):
+                raise TransportError(refusal.reason, refusal.detail)
         host, port = route.proxy or (HOST, PORT)
         loading = self._trust.load()
         lookup = self._lookups.join(route, route.resolver, host, port)

@@ -3,6 +3,8 @@
 import pytest
 
 import shell
+from shell.effects import Effects
+from shell.testing import Spies
 from tests.support.changes import CHANGES, World, assert_dropped
 from tests.support.samples import sample
 from tests.support.transport_calls import ask, swap
@@ -24,6 +26,23 @@ def test_a_change_while_connecting_sends_nothing(
     annotation = shell.run(NAME, sample(NAME), **world.arguments, effects=effects)
     assert_dropped(annotation, reason, sent=False)
     assert (standin.connections, standin.requests) == (1, [])
+
+
+@pytest.mark.parametrize(("change", "reason"), CHANGES.items())
+def test_a_change_before_the_default_transport_looks_nothing_up(
+    tmp_path, monkeypatch, change, reason
+):
+    world, spies = World(tmp_path, monkeypatch), Spies()
+
+    def credentials(grant):
+        getattr(world, change)()
+        return spies.credentials(grant)
+
+    lookups = []
+    effects = Effects(credentials=credentials, resolver=lambda *name: lookups.append(name) or [])
+    annotation = shell.run(NAME, sample(NAME), **world.arguments, effects=effects)
+    assert_dropped(annotation, reason, sent=False)
+    assert lookups == []
 
 
 def test_a_refusal_costs_no_connection(standin, effects, tmp_path, monkeypatch):
