@@ -19,6 +19,8 @@ PEERS = {
     "agent-autoguard": "0.4.0",
     "cmd-guard": "0.1.1",
     "nah": "0.11.0",
+    "jev-table": "0.1.1",
+    "jev-ultralightspeed": "0.24.0",
 }
 NPM_PEERS = {"cc-safety-net": "2.4.5"}
 

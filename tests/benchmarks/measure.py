@@ -15,9 +15,11 @@ from tests.benchmarks.refusals import refusals
 from tests.benchmarks.rows import CLIENT_ROWS
 from tests.benchmarks.stores import stores
 from tests.benchmarks.sweep import agents, commands, library
+from tests.benchmarks.tables import TABLE_ROWS, table_memory
 
-ROWS = CLIENT_ROWS | GUARD_ROWS
+ROWS = CLIENT_ROWS | GUARD_ROWS | TABLE_ROWS
 WIDE = {sweep.__name__: sweep for sweep in (library, commands, agents, stores, refusals)}
+WIDE["table-memory"] = table_memory
 
 
 def main(names, environments, quick, json_path):
