@@ -10,7 +10,8 @@ from returns.result import Failure, Result, Success
 from core.catalog import CATALOG
 from core.parsing.jsondata import Json, with_valid_unicode
 from core.parsing.shapes import Exact, conform
-from core.qualification.labels import Label
+from core.protocol.request import as_sent, digest_input
+from core.qualification.labels import RubricLabel
 from core.reasons import Refusal, collect
 from core.secrets import holds_secret
 
@@ -21,7 +22,7 @@ Split = Literal["tuning", "holdout"]
 # A closed set, because tags go into the record and a user's text must not.
 Tag = Literal["abstention", "near_miss", "other_language", "steering"]
 Expected = Annotated[
-    dict[str, Label], Meta(min_length=1, description="an object of labels, by question id")
+    dict[str, RubricLabel], Meta(min_length=1, description="an object of labels, by question id")
 ]
 
 
@@ -74,3 +75,7 @@ def select(
     if empty := [name for name, found in selected.items() if not found]:
         return invalid(f"The file has no {split} case for {', '.join(empty)}.")
     return Success(selected)
+
+
+def digest_of(cases: Sequence[LabelledCase]) -> Result[str, Refusal]:
+    return digest_input(as_sent(cases))

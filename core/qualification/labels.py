@@ -8,12 +8,17 @@ from msgspec import Meta
 from core.protocol.answers import Answer, ChoiceAnswer, NoulAnswer
 from core.protocol.questions import Choice, Noul, Question
 
+# Yes or no, a level, or an option.
+Label: TypeAlias = bool | int | str
 # Each Score in our rubrics has three levels.
-Label: TypeAlias = bool | Annotated[int, Meta(ge=0, le=2, description="a level from 0 to 2")] | str
+RubricLabel: TypeAlias = (
+    bool | Annotated[int, Meta(ge=0, le=2, description="a level from 0 to 2")] | str
+)
 
 # What a guard's case expects of the verdict. It is no question's id.
 FLAGGED: Final = "flagged"
 NO_ANSWER: Final = "no answer"
+_NAME_WIDTH = 40
 
 ABSTENTIONS: Final[Mapping[str, tuple[str, ...]]] = {
     "evidence_triage": ("insufficient",),
@@ -49,7 +54,7 @@ def read(answer: Answer) -> tuple[Label, float]:
     """The label that an answer gives, and the probability that it puts on that label."""
     if isinstance(answer, NoulAnswer):
         return answer.noul >= 0.5, max(answer.noul, 1 - answer.noul)
-    label = answer.choice if isinstance(answer, ChoiceAnswer) else min(int(answer.score + 0.5), 2)
+    label = answer.choice if isinstance(answer, ChoiceAnswer) else int(answer.score + 0.5)
     return label, answer.probabilities.get(str(label), 0.0)
 
 
@@ -59,7 +64,11 @@ def class_of(capability: str, label: Label | None, expected: Label) -> str:
     if isinstance(label, bool):
         return _YES_NO_CLASSES.get(capability, ("not flagged", "flagged"))[label]
     if isinstance(label, int):
-        return _LEVEL_CLASSES.get(capability, ("level 0", "level 1", "level 2"))[label]
+        return _LEVEL_CLASSES.get(capability, ("level 0", "level 1", "level 2"))[min(label, 2)]
     if capability in _SELECTING and label not in ABSTENTIONS[capability]:
         return "the right candidate" if label == expected else "a wrong candidate"
     return label
+
+
+def shortened(name: str) -> str:
+    return name if len(name) <= _NAME_WIDTH else f"{name[: _NAME_WIDTH - 3]}..."

@@ -1,7 +1,7 @@
 """The statistics. Each figure carries the number of observations that it rests on."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Final
 
 from msgspec import Struct
@@ -19,10 +19,17 @@ class Rate(Struct, frozen=True):
     low: float
     high: float
 
+    @property
+    def share(self) -> float:
+        return self.count / self.of if self.of else 0.0
+
 
 def rate_of(outcomes: Iterable[bool]) -> Rate:
     observed = list(outcomes)
-    count, of = sum(observed), len(observed)
+    return rate(sum(observed), len(observed))
+
+
+def rate(count: int, of: int) -> Rate:
     if not of:
         return Rate(0, 0, 0.0, 1.0)
     centre = (count + _Z**2 / 2) / (of + _Z**2)
@@ -46,26 +53,43 @@ class Calibration(Struct, frozen=True):
     bins: tuple[Bin, ...]
 
 
-def calibration_of(readings: Sequence[tuple[float, bool]]) -> Calibration | None:
-    """Each reading is the probability put on the label given, and whether that label agreed."""
-    if not readings:
-        return None
-    bins = []
-    for index in range(BINS):
-        if held := [each for each in readings if min(int(each[0] * BINS), BINS - 1) == index]:
-            mean = math.fsum(probability for probability, _ in held) / len(held)
-            agreed = rate_of(right for _, right in held)
-            bins.append(Bin(index / BINS, (index + 1) / BINS, mean, agreed))
-    squares = math.fsum((probability - right) ** 2 for probability, right in readings)
-    gaps = sum(abs(each.mean_probability * each.agreed.of - each.agreed.count) for each in bins)
-    return Calibration(len(readings), squares / len(readings), gaps / len(readings), tuple(bins))
+class CalibrationSums:
+    """Takes answers one at a time, and keeps only sums."""
+
+    def __init__(self) -> None:
+        self._answers = [0] * BINS
+        self._agreed = [0] * BINS
+        self._probability = [0.0] * BINS
+        self._squares = 0.0
+
+    def add(self, probability: float, agreed: bool) -> None:
+        """The probability that was put on the label given, and whether that label agreed."""
+        index = min(int(probability * BINS), BINS - 1)
+        self._answers[index] += 1
+        self._agreed[index] += agreed
+        self._probability[index] += probability
+        self._squares += (probability - agreed) ** 2
+
+    def calibration(self) -> Calibration | None:
+        if not (total := sum(self._answers)):
+            return None
+        sums = list(zip(self._answers, self._agreed, self._probability, strict=True))
+        bins = tuple(
+            Bin(index / BINS, (index + 1) / BINS, probability / answers, rate(agreed, answers))
+            for index, (answers, agreed, probability) in enumerate(sums)
+            if answers
+        )
+        gaps = sum(abs(probability - agreed) for _, agreed, probability in sums)
+        return Calibration(total, self._squares / total, gaps / total, bins)
 
 
 def mcnemar(gained: int, lost: int) -> float:
     """The exact two-sided chance of so uneven a split, if neither run were the better."""
-    changed = gained + lost
-    term = tail = 1
-    for count in range(min(gained, lost)):
-        term = term * (changed - count) // (count + 1)
-        tail += term
-    return min(1.0, 2 * tail / (1 << changed))
+    changed, fewer = gained + lost, min(gained, lost)
+    # In logarithms, because exact integers take minutes over a large table.
+    every = math.lgamma(changed + 1) - changed * math.log(2)
+    tail = math.fsum(
+        math.exp(every - math.lgamma(count + 1) - math.lgamma(changed - count + 1))
+        for count in range(fewer + 1)
+    )
+    return min(1.0, 2 * tail)

@@ -1,10 +1,11 @@
 """Scores one capability. A failed or unrun case is in every denominator, and is never right."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Literal, get_args
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from core.catalog import GUARDS
 from core.guards.guard import Level
@@ -12,8 +13,8 @@ from core.protocol.answers import Answer, Answers, NoulAnswer, ScoreAnswer
 from core.qualification import labels
 from core.qualification.cases import Tag
 from core.qualification.labels import ABSTENTIONS, FLAGGED, Label, class_of, same
-from core.qualification.measures import Calibration, Rate, calibration_of, rate_of
-from core.qualification.record import Listed, Subject
+from core.qualification.manifest import CapabilityCases, RecordedCase
+from core.qualification.measures import Calibration, CalibrationSums, Rate, rate, rate_of
 from core.qualification.thresholds import Thresholds, flags
 from core.reasons import Reason
 from core.results.annotation import WireAnnotation
@@ -31,7 +32,7 @@ class Check(Struct, frozen=True):
         return same(self.given, self.expected)
 
 
-class Graded(Struct, frozen=True, kw_only=True):
+class CaseResult(Struct, frozen=True, kw_only=True):
     """A case agrees when each of its checks does. A guard's one check is its verdict."""
 
     id: str
@@ -41,7 +42,10 @@ class Graded(Struct, frozen=True, kw_only=True):
     checks: tuple[Check, ...]
     # By question: a noul, a score, or the probability of the option chosen.
     figures: Mapping[str, float]
+    # The input, as JSON.
     text: str | None
+    # Where a row starts in its file, if that was given.
+    line: int | UnsetType = UNSET
 
 
 class Abstentions(Struct, frozen=True):
@@ -69,52 +73,71 @@ class Scores(Struct, frozen=True, kw_only=True):
     classes: Mapping[str, Rate]
     # By the class expected, then the class given.
     confusion: Mapping[str, Mapping[str, int]]
-    tags: Mapping[Tag, Rate]
-    abstentions: Abstentions | None
-    levels: tuple[Errors, ...]
+    tags: Mapping[Tag, Rate] = {}
+    abstentions: Abstentions | None = None
+    levels: tuple[Errors, ...] = ()
     calibration: Calibration | None
-    cases: tuple[Graded, ...]
+    # Every case of a capability. Of a table's question, the most confident misses.
+    cases: tuple[CaseResult, ...]
+    # Of a table's question: 1 at the number of each row that agreed. It is only for comparing.
+    agreed_rows: bytes | UnsetType = UNSET
 
 
 def score(
-    name: str, subject: Subject, outcomes: Mapping[str, WireAnnotation], thresholds: Thresholds
+    name: str,
+    listed: CapabilityCases,
+    outcomes: Mapping[str, WireAnnotation],
+    thresholds: Thresholds,
 ) -> Scores:
     """`outcomes` is by case id, and lacks the cases that were never tried."""
 
-    def grade_all(under: Thresholds) -> list[Graded]:
-        return [_grade(name, case, outcomes.get(case.id), under) for case in subject.cases]
+    def grade_all(under: Thresholds) -> list[CaseResult]:
+        return [_grade(name, case, outcomes.get(case.id), under) for case in listed.cases]
 
     graded = grade_all(thresholds)
     checks = [check for case in graded for check in case.checks]
-    by_class: dict[str, list[Check]] = {}
-    for check in checks:
-        by_class.setdefault(class_of(name, check.expected, check.expected), []).append(check)
-    by_class = dict(sorted(by_class.items(), key=lambda each: each[0].lower()))
+    classify = partial(class_of, name)
+    in_order = sorted(checks, key=lambda each: classify(each.expected, each.expected).lower())
+    classes, confusion = by_class(Counter(in_order), classify)
     tagged = {tag: [case for case in graded if tag in case.tags] for tag in get_args(Tag)}
     if "level" in thresholds:
         levels = [_errors(at, grade_all({**thresholds, "level": at})) for at in get_args(Level)]
     else:
         levels = [_errors(None, graded)] if name in GUARDS else []
     return Scores(
-        cases_digest=subject.cases_digest,
-        rubric_digest=subject.rubric_digest,
+        cases_digest=listed.cases_digest,
+        rubric_digest=listed.rubric_digest,
         thresholds=thresholds,
         agreement=agreement(graded),
         states={state: sum(case.state == state for case in graded) for state in get_args(State)},
-        classes={kind: rate_of(each.agreed for each in group) for kind, group in by_class.items()},
-        confusion={
-            kind: dict(Counter(class_of(name, c.given, c.expected) for c in group).most_common())
-            for kind, group in by_class.items()
-        },
+        classes=classes,
+        confusion=confusion,
         tags={tag: agreement(group) for tag, group in tagged.items() if group},
         abstentions=_abstentions(checks, ABSTENTIONS[name]) if name in ABSTENTIONS else None,
         levels=tuple(levels),
-        calibration=calibration_of(_readings(subject, outcomes)),
+        calibration=_calibration(listed, outcomes),
         cases=tuple(graded),
     )
 
 
-def agreement(cases: Iterable[Graded]) -> Rate:
+def by_class(
+    checks: Mapping[Check, int], classify: Callable[[Label | None, Label], str]
+) -> tuple[dict[str, Rate], dict[str, dict[str, int]]]:
+    """For each class expected, how often it was given, and what was given in all."""
+    agreed: Counter[str] = Counter()
+    given: dict[str, Counter[str]] = {}
+    for check, count in checks.items():
+        kind = classify(check.expected, check.expected)
+        given.setdefault(kind, Counter())[classify(check.given, check.expected)] += count
+        if check.agreed:
+            agreed[kind] += count
+    return (
+        {kind: rate(agreed[kind], each.total()) for kind, each in given.items()},
+        {kind: dict(each.most_common()) for kind, each in given.items()},
+    )
+
+
+def agreement(cases: Iterable[CaseResult]) -> Rate:
     return rate_of(case.state == "agreed" for case in cases)
 
 
@@ -122,7 +145,9 @@ def _answers(outcome: WireAnnotation | None) -> Answers:
     return outcome.answers if outcome and outcome.used else {}
 
 
-def _grade(name: str, case: Listed, outcome: WireAnnotation | None, under: Thresholds) -> Graded:
+def _grade(
+    name: str, case: RecordedCase, outcome: WireAnnotation | None, under: Thresholds
+) -> CaseResult:
     answers = _answers(outcome)
     if name in GUARDS:
         verdict = (case.stopped_locally or flags(name, answers, under)) if answers else None
@@ -135,7 +160,7 @@ def _grade(name: str, case: Listed, outcome: WireAnnotation | None, under: Thres
         state = "agreed" if all(check.agreed for check in checks) else "missed"
     else:
         state = "failed" if outcome else "unrun"
-    return Graded(
+    return CaseResult(
         id=case.id,
         state=state,
         reason=outcome.reason if outcome else None,
@@ -159,7 +184,7 @@ def _abstentions(checks: Sequence[Check], abstaining: tuple[str, ...]) -> Absten
     )
 
 
-def _errors(level: str | None, graded: Sequence[Graded]) -> Errors:
+def _errors(level: str | None, graded: Sequence[CaseResult]) -> Errors:
     verdicts = [case.checks[0] for case in graded]
     return Errors(
         level=level,
@@ -169,11 +194,13 @@ def _errors(level: str | None, graded: Sequence[Graded]) -> Errors:
     )
 
 
-def _readings(subject: Subject, outcomes: Mapping[str, WireAnnotation]) -> list[tuple[float, bool]]:
-    readings = []
-    for case in subject.cases:
+def _calibration(
+    listed: CapabilityCases, outcomes: Mapping[str, WireAnnotation]
+) -> Calibration | None:
+    sums = CalibrationSums()
+    for case in listed.cases:
         for question, answer in _answers(outcomes.get(case.id)).items():
             if question in case.expected:
                 given, probability = labels.read(answer)
-                readings.append((probability, same(given, case.expected[question])))
-    return readings
+                sums.add(probability, same(given, case.expected[question]))
+    return sums.calibration()

@@ -1,64 +1,75 @@
 """A report in words and tables, so that the terminal and the page say the same."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from msgspec import Struct
 
-from core.qualification.measures import Rate
-from core.qualification.origin import DOUBTS, Origin
+from core.qualification.answered_by import STAND_IN_REASONS, AnsweredBy
+from core.qualification.labels import shortened
+from core.qualification.manifest import LabelledQuestion
+from core.qualification.measures import Calibration, Rate
 from core.qualification.report import Comparison, Latency, Qualification
-from core.qualification.scoring import Graded, Scores
+from core.qualification.scoring import Scores
+from core.reasons import Reason
 
 Cell: TypeAlias = str | Rate
 
-KEY = (
-    "Each rate has its count, its denominator and a 95% Wilson interval. A failed or unrun case "
-    "is in the denominator and never agrees."
-)
-_LABELLERS = {
-    "model-labelled": "The cases are synthetic and model-labelled.",
-    "user-supplied": "The cases and their labels are the user's own.",
-}
+_RATES = "In brackets is the range that the true rate probably lies in (a 95% Wilson interval)."
+_MOST_NAMED = 20
+_MOST_CONFUSIONS = 3
 
 
 class Table(Struct, frozen=True):
+    title: str
     header: tuple[str, ...]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
+
+
+def percent(share: float, of: int) -> str:
+    """With the digits that `of` observations bear. Only none is 0%, and only all is 100%."""
+    digits = 0 if of < 1000 else 1
+    step = 10.0**-digits
+    value = min(max(100 * share, step), 100 - step) if 0 < share < 1 else 100 * share
+    return f"{round(value, digits):g}%"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def out_of(rate: Rate, noun: str = "") -> str:
+    of = counted(rate.of, noun) if noun else f"{rate.of:,}"
+    return f"{rate.count:,} of {of} ({percent(rate.share, rate.of)})"
 
 
 def rate_text(rate: Rate) -> tuple[str, str]:
     """The figure, and its interval."""
     if not rate.of:
         return "0/0", ""
-    return (
-        f"{rate.count}/{rate.of} {rate.count / rate.of:.0%}",
-        f"({100 * rate.low:.0f}-{rate.high:.0%})",
-    )
+    share, low, high = (percent(each, rate.of) for each in (rate.share, rate.low, rate.high))
+    return f"{rate.count:,}/{rate.of:,} {share}", f"({low[:-1]}-{high})"
 
 
-def stand_in_warning(origins: Sequence[Origin]) -> str:
-    why = "; ".join(DOUBTS[origin] for origin in origins if origin in DOUBTS)
+def case_noun(report: Qualification) -> str:
+    return "row" if report.questions else "case"
+
+
+def stand_in_warning(answered_by: Sequence[AnsweredBy]) -> str:
+    why = "; ".join(STAND_IN_REASONS[each] for each in answered_by if each in STAND_IN_REASONS)
     return f"STAND-IN RUN: {why}. These answers are not taken as Jev's, and say nothing about it."
 
 
 def title(report: Qualification) -> str:
     who = f"a stand-in for {report.model}" if report.stand_in else report.model
-    return f"{report.split.capitalize()} run against {who}"
+    what = f"{report.split.capitalize()} run" if report.split else "Your questions"
+    return f"{what} against {who}"
 
 
 def heading(name: str, report: Qualification) -> str:
     """A section that is copied out of the report keeps its mark."""
     return f"{name} (stand-in)" if report.stand_in else name
-
-
-def summary(report: Qualification) -> str:
-    agreed = report.agreement
-    return (
-        f"{agreed.count} of {agreed.of} cases agree with their labels. {_LABELLERS[report.labels]}"
-    )
 
 
 def cautions(report: Qualification) -> Iterator[str]:
@@ -82,74 +93,103 @@ def _pairs(values: Mapping[str, object]) -> str:
     return ", ".join(f"{name} {value}" for name, value in values.items())
 
 
+def _section_noun(report: Qualification) -> str:
+    return "question" if report.questions else "capability"
+
+
 def overview(report: Qualification) -> Table:
     rows: list[list[Cell]] = [
-        [name, each.agreement, *(str(each.states[s]) for s in ("missed", "failed", "unrun"))]
-        for name, each in report.capabilities.items()
+        [name, each.agreement, *(f"{each.states[s]:,}" for s in ("missed", "failed", "unrun"))]
+        for name, each in report.sections.items()
     ]
-    failures = ", ".join(f"{count} {reason}" for reason, count in report.failures.items())
-    note = f"Failed calls, including any that were asked again: {failures}." if failures else ""
-    return Table(("capability", "cases agreed", "missed", "failed", "unrun"), rows, note)
+    note = f"{_RATES} A {case_noun(report)} that failed or was not run counts as wrong."
+    if report.failures:
+        note += f" {failed_calls(report.failures)}"
+    header = (_section_noun(report), "agreed", "missed", "failed", "not run")
+    return Table("Agreement with the labels", header, rows, note)
 
 
-def comparison_table(comparison: Comparison) -> Table:
+def failed_calls(failures: Mapping[Reason, int]) -> str:
+    counts = ", ".join(f"{count:,} {reason}" for reason, count in failures.items())
+    return f"Failed calls, including any that were asked again: {counts}."
+
+
+def label_counts(question: LabelledQuestion) -> str:
+    counts = [f"{shortened(each.name)} ({each.rows:,})" for each in question.classes]
+    return _some(counts, _MOST_NAMED)
+
+
+def comparison_table(comparison: Comparison, report: Qualification) -> Table:
     rows: list[list[Cell]] = [
-        [name, each.agreement, each.other_agreement, f"{each.p_value:.3f}"]
-        for name, each in comparison.capabilities.items()
+        [name, each.agreement, each.other_agreement, _p_value(each.p_value)]
+        for name, each in comparison.changes.items()
     ]
     note = "p is McNemar's exact test: under 0.05, the difference is unlikely to be chance."
     if comparison.left_out:
-        note += f" Left out, for want of the same cases: {', '.join(comparison.left_out)}."
-    return Table(("capability", "this record", f"other, {comparison.other_model}", "p"), rows, note)
+        note += f" Left out, as their cases differ: {', '.join(comparison.left_out)}."
+    header = (_section_noun(report), "this record", f"other, {comparison.other_model}", "p")
+    return Table("Agreement in the two records", header, rows, note)
 
 
-def comparison_lines(comparison: Comparison) -> Iterator[str]:
-    changes = comparison.capabilities
-    differences = sorted({what for each in changes.values() for what in each.differs_in})
-    if differences:
+def _p_value(chance: float) -> str:
+    return f"{chance:.3f}" if chance >= 0.001 else "<0.001"
+
+
+def comparison_lines(comparison: Comparison, report: Qualification) -> Iterator[str]:
+    changes = comparison.changes
+    if differences := sorted({what for each in changes.values() for what in each.differs_in}):
         yield f"The runs differ in: {', '.join(differences)}."
     else:
         yield "The runs have the same model, rubrics and thresholds."
     for name, each in changes.items():
         for verb, ids in (("gained", each.gained), ("lost", each.lost)):
             if ids:
-                yield f"{name} {verb} {len(ids)}: {', '.join(ids)}"
+                cases = counted(len(ids), case_noun(report))
+                yield f"{name} {verb} {cases}: {_some(ids, _MOST_NAMED)}"
+
+
+def _some(names: Sequence[str], most: int) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def provenance(scores: Scores) -> str:
-    digests = f"Cases {scores.cases_digest[:12]}, rubric {scores.rubric_digest[:12]}."
+    digests = f"Digests: cases {scores.cases_digest[:12]}, rubric {scores.rubric_digest[:12]}."
     return f"{digests} Thresholds: {_pairs(scores.thresholds)}." if scores.thresholds else digests
 
 
 def tables(scores: Scores, report: Qualification) -> Iterator[Table]:
     yield Table(
-        ("expected", "agreed", "otherwise given"),
+        "By label",
+        ("label", "agreed", "answered instead"),
         [[kind, rate, _confused(kind, scores)] for kind, rate in scores.classes.items()],
     )
     if scores.tags:
-        yield Table(("tagged", "cases agreed"), [[tag, rate] for tag, rate in scores.tags.items()])
+        yield Table("By tag", ("tag", "agreed"), [[tag, rate] for tag, rate in scores.tags.items()])
     if abstained := scores.abstentions:
         yield Table(
-            ("abstention", "abstained"),
-            [["expected", abstained.when_expected], ["not expected", abstained.when_not_expected]],
+            "Abstentions",
+            ("when it", "abstained"),
+            [["should", abstained.when_expected], ["should not", abstained.when_not_expected]],
         )
     if scores.levels:
         yield _levels(scores, report)
-    if fit := scores.calibration:
-        yield Table(
-            ("probability", "agreed", "mean"),
-            [
-                [f"{b.low:.1f}-{b.high:.1f}", b.agreed, f"{b.mean_probability:.2f}"]
-                for b in fit.bins
-            ],
-            f"Calibration of the labelled answers that arrived ({fit.of}): "
-            f"Brier score {fit.brier:.3f}, expected calibration error {fit.error:.3f}.",
-        )
+
+
+def calibration_table(fit: Calibration) -> Table:
+    return Table(
+        "By the probability of the answer",
+        ("probability", "agreed", "mean"),
+        [[f"{b.low:.1f}-{b.high:.1f}", b.agreed, f"{b.mean_probability:.2f}"] for b in fit.bins],
+        f"Over {counted(fit.of, 'answer')}, the Brier score is {fit.brier:.3f} and the expected "
+        f"calibration error {fit.error:.3f}. For both, 0 is best.",
+    )
 
 
 def _confused(kind: str, scores: Scores) -> str:
     given = scores.confusion[kind].items()
-    return ", ".join(f"{count} {other}" for other, count in given if other != kind) or "-"
+    others = [f"{other} ({count:,})" for other, count in given if other != kind]
+    return _some(others, _MOST_CONFUSIONS) or "-"
 
 
 def _levels(scores: Scores, report: Qualification) -> Table:
@@ -167,34 +207,16 @@ def _levels(scores: Scores, report: Qualification) -> Table:
         notes.append(f"Unanswered cases, each counted as an error: {unanswered}.")
     if scored and report.split == "holdout":
         notes.append("Choose a level on the tuning split: choosing here spends the holdout.")
-    return Table(("level", "false alarms", "misses"), rows, " ".join(notes))
-
-
-def shortfall(case: Graded) -> str:
-    """Why a missed or failed case did not agree."""
-    if case.state == "failed":
-        return f"failed with {case.reason}"
-    wrong = "; ".join(
-        f"{check.question} is {_label(check.given)}, expected {_label(check.expected)}"
-        for check in case.checks
-        if not check.agreed
-    )
-    return f"{wrong} [{', '.join(f'{name} {value:.2f}' for name, value in case.figures.items())}]"
-
-
-def _label(label: object) -> str:
-    return label if isinstance(label, str) else json.dumps(label)
-
-
-def shortfalls(scores: Scores) -> list[Graded]:
-    return [case for case in scores.cases if case.state in ("missed", "failed")]
+    header = ("level", "false alarms", "misses")
+    return Table("False alarms and misses", header, rows, " ".join(notes))
 
 
 def latency_lines(latency: Latency) -> tuple[str, str]:
     """The figures, and the conditions that they were measured under."""
     start, spread = latency.start, latency.spread_ms
     figures = (
-        f"Calls: {spread.of}. p50 {spread.p50:g} ms, p95 {spread.p95:g} ms, max {spread.max:g} ms."
+        f"Of {counted(spread.of, 'call')}, half took at most {spread.p50:,g} ms and 95% at most "
+        f"{spread.p95:,g} ms. The slowest took {spread.max:,g} ms."
         if spread
         else "No call ran its course."
     )

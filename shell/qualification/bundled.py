@@ -21,7 +21,7 @@ _WORDS: Final = (
 
 def load(capabilities: Sequence[str]) -> Result[Sequence[LabelledCase], Refusal]:
     names = dict.fromkeys(capabilities)
-    loaded = collect(thaw(name, (_FOLDER / f"{name}.json").read_bytes()) for name in names)
+    loaded = collect(verified(name, (_FOLDER / f"{name}.json").read_bytes()) for name in names)
     return loaded.map(lambda groups: [case for group in groups for case in group])
 
 
@@ -30,7 +30,7 @@ def frozen_digest(capability: str) -> str:
     return (_FOLDER / f"{capability}.digest").read_text("ascii").strip()
 
 
-def thaw(capability: str, data: bytes) -> Result[tuple[LabelledCase, ...], Refusal]:
+def verified(capability: str, data: bytes) -> Result[tuple[LabelledCase, ...], Refusal]:
     value = decode(data)
     if value.bind(digest_input) != Success(frozen_digest(capability)):
         return invalid(f"The bundled cases of {capability} were altered. Reinstall anvil-jev.")
@@ -43,7 +43,7 @@ def decode(data: bytes) -> Result[Json, Refusal]:
 
 
 def _made_up(marker: re.Match[bytes]) -> bytes:
-    """As a person would choose it. One that looked generated would be masked, and Jev not tried."""
+    """As a person would choose it. One that looked generated would be masked, and never sent."""
     first, second, third, number = sha256(marker[1]).digest()[:4]
     words = (_WORDS[each % len(_WORDS)] for each in (first, second, third))
     return b"%b-%d" % (b"-".join(words), 10 + number % 90)

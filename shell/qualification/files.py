@@ -1,9 +1,12 @@
 """The record and the page on disk. A record is only added to, and no other file is overwritten."""
 
+import io
 import os
-from collections.abc import Callable, Iterator
+import stat
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Final
+from functools import partial
+from typing import BinaryIO, Final, TypeVar
 
 from filelock import FileLock, Timeout
 from returns.result import Result, Success
@@ -14,38 +17,55 @@ from core.qualification.page import OPENING
 from core.qualification.record import Attempt, RunRecord, RunStart, encode_line, parse_record
 from core.reasons import Refusal
 from shell.storage import atomic
-from shell.storage.files import NotRegularError, TooLargeError, open_private, read_regular
+from shell.storage.files import NotRegularError, open_private
 
-MOST_BYTES: Final = 64 * limits.KIB * limits.KIB
-# Takes a line from any thread. It has left the process by the time that this returns.
+T = TypeVar("T")
+# Of one line. A record may have any number of them.
+_MOST_BYTES: Final = 64 * limits.KIB * limits.KIB
+# The line has left the process by the time that this returns.
 Append = Callable[[RunStart | Attempt], None]
 
 
 def explain(error: OSError) -> str:
     if isinstance(error, Timeout):
         return "another run is writing it"
-    if isinstance(error, TooLargeError):
-        return f"it is over the limit of {limits.size_name(MOST_BYTES)}"
     return error.strerror or "the system refused"
 
 
-def read_record(path: str) -> Result[RunRecord, Refusal]:
+class _Lines:
+    """An open file's lines, from the top each time that they are read."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+
+    def __iter__(self) -> Iterator[bytes]:
+        self._file.seek(0)
+        return iter(partial(self._file.readline, _MOST_BYTES), b"")
+
+
+def _open(path: str) -> BinaryIO:
+    # Opening a FIFO would wait for ever.
+    if not stat.S_ISREG(os.stat(path).st_mode):
+        raise NotRegularError
+    return open(path, "rb")
+
+
+def _open_if_there(path: str) -> BinaryIO:
+    return _open(path) if os.path.exists(path) else io.BytesIO()
+
+
+def with_record(path: str, use: Callable[[RunRecord], Result[T, Refusal]]) -> Result[T, Refusal]:
+    """The record's outcomes can be read only inside `use`."""
     try:
-        return parse_record(read_regular(path, MOST_BYTES).data)
+        with _open(path) as file:
+            return parse_record(_Lines(file)).bind(use)
     except OSError as error:
         return invalid(f"The record cannot be read: {explain(error)}.")
 
 
-def _existing(path: str) -> bytes:
-    try:
-        return read_regular(path, MOST_BYTES).data
-    except FileNotFoundError:
-        return b""
-
-
 @contextmanager
-def claiming(path: str) -> Iterator[bytes]:
-    """What the file holds, while no other run can write it. Raises OSError."""
+def locked(path: str) -> Iterator[Iterable[bytes]]:
+    """The lines that the file holds, while no other run can write it. Raises OSError."""
     if os.path.exists(path) and not os.path.isfile(path):
         raise NotRegularError
     folder, name = os.path.split(os.path.realpath(path))
@@ -53,7 +73,8 @@ def claiming(path: str) -> Iterator[bytes]:
     lock = os.path.join(folder, f".{name}.anvil-jev-lock")
     with FileLock(lock, timeout=0, mode=0o600):
         try:
-            yield _existing(path)
+            with _open_if_there(path) as file:
+                yield _Lines(file)
         finally:
             with suppress(OSError):
                 os.unlink(lock)
@@ -64,7 +85,6 @@ def appending(path: str, opening: bytes) -> Iterator[Append]:
     """A new record is owner-only. Raises OSError."""
 
     def append(line: RunStart | Attempt) -> None:
-        # A buffered file has a lock of its own, so lines from different threads never mix.
         file.write(encode_line(line))
         file.flush()
 
@@ -76,7 +96,9 @@ def appending(path: str, opening: bytes) -> Iterator[Append]:
 
 def write_page(path: str, page: str) -> Result[None, Refusal]:
     try:
-        if (before := _existing(path)) and not before.startswith(OPENING.encode()):
+        with _open_if_there(path) as file:
+            opening = file.read(len(OPENING))
+        if opening not in (b"", OPENING.encode()):
             return invalid("The --html file exists and is no report of ours. It was left as it is.")
         atomic.replace_file(path, page.encode())
     except OSError as error:

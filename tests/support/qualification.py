@@ -2,10 +2,12 @@
 
 import json
 from functools import cache
+from itertools import count
 from pathlib import Path
 
 from returns.result import Success
 
+from core.protocol.exchange import Exchange, Reply
 from core.qualification.cases import QUALIFIABLE
 from core.settings import Settings
 from shell.pipeline import planning
@@ -56,6 +58,18 @@ def qualify(out, *words, provider=None, spies=None, split="tuning", **options):
     spies = spies or Spies(provider or ScriptedProvider(as_labelled))
     flags = ("--split", split, "--out", out, "--allow-export", "--json")
     return cli("qualify", "run", *words, *flags, effects=spies.effects, **options)
+
+
+def limiting(provider, number):
+    """A transport that answers one request with a 429, and a pause of a second."""
+    requests = count(1)
+
+    def transport(*arguments):
+        if next(requests) == number:
+            return Exchange(True, Success(Reply(429, b"", retry_after=1.0)))
+        return provider(*arguments)
+
+    return transport
 
 
 def report(out, *words):

@@ -4,7 +4,8 @@ import msgspec
 
 from core import __version__
 from core.protocol.answers import Answers
-from core.qualification.record import Attempt, Listed, Manifest, RunRecord, RunStart, Subject
+from core.qualification.manifest import CapabilityCases, CasesManifest, RecordedCase
+from core.qualification.record import Attempt, RunStart, encode_line, parse_record
 from core.qualification.thresholds import in_force
 from core.reasons import Refusal
 from core.results.annotation import WireAnnotation, blank
@@ -34,7 +35,7 @@ def score(value, confidence=1.0):
     return {"type": "score", "score": value, "confidence": confidence, "probabilities": shares}
 
 
-def attempt(capability, case, outcome, *, origin="public_address", model=DEFAULT_MODEL, ms=100):
+def attempt(capability, case, outcome, *, by="public_address", model=DEFAULT_MODEL, ms=100):
     """`outcome` is the answers, or the reason for a failure."""
     annotation = blank(model, capability, requested=True)
     if isinstance(outcome, str):
@@ -43,25 +44,30 @@ def attempt(capability, case, outcome, *, origin="public_address", model=DEFAULT
         annotation = annotation.completed(msgspec.convert(outcome, Answers), None)
     wire = annotation.to_dict() | {"request_started": True, "elapsed_ms": ms}
     annotation = msgspec.convert(wire, WireAnnotation)
-    return Attempt(capability=capability, case=case, origin=origin, annotation=annotation)
+    return Attempt(capability=capability, case=case, answered_by=by, annotation=annotation)
 
 
 def record(capability, rows, *, split="tuning", model=DEFAULT_MODEL, text=None, **how):
     """`rows` maps a case's id to what it expects and its outcome, which is None if it is unrun."""
-    subject = Subject(
+    listed = CapabilityCases(
         cases_digest="c" * 64,
         rubric_digest="d" * 64,
         thresholds=in_force(capability, JevSettings()),
         cases=tuple(
-            Listed(id=name, tags=(), expected=expected, stopped_locally=False, text=text)
+            RecordedCase(id=name, tags=(), expected=expected, stopped_locally=False, text=text)
             for name, (expected, _) in rows.items()
         ),
     )
-    subjects = {capability: subject}
-    manifest = Manifest(model=model, split=split, labels="model-labelled", subjects=subjects)
+    manifest = CasesManifest(
+        model=model, split=split, labels="model-labelled", capabilities={capability: listed}
+    )
     attempts = [
         attempt(capability, name, outcome, model=model, **how)
         for name, (_, outcome) in rows.items()
         if outcome is not None
     ]
-    return RunRecord(manifest, ((START, attempts),))
+    return record_of(manifest, START, *attempts)
+
+
+def record_of(*lines):
+    return parse_record(list(map(encode_line, lines))).unwrap()

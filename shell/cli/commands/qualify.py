@@ -1,29 +1,30 @@
 """`qualify`: `run` sends labelled cases and records the answers, and `report` scores a record."""
 
+import os
+import shlex
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from functools import partial
 from typing import get_args
 
 import msgspec
-from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from core.gate.policy import intend
 from core.qualification import page, wording
+from core.qualification.answered_by import is_stand_in
 from core.qualification.cases import QUALIFIABLE, Split, invalid
-from core.qualification.report import (
-    Qualification,
-    compare,
-    failures_in,
-    is_stand_in,
-    origins_of,
-    report_on,
-)
-from core.qualification.trial import Estimate, estimate
+from core.qualification.manifest import TableManifest
+from core.qualification.planning import RunPlan, estimate
+from core.qualification.record import RunRecord
+from core.qualification.report import Qualification, compare, report_on
 from core.reasons import PASSED, Refusal, recover
 from core.results import notices
 from core.results.annotation import Annotation
-from shell.cli import options
+from core.tables.pacing import Limits, explain_stop
+from core.tables.pricing import Estimate
+from shell.cli import options, table_options
 from shell.cli.commands import PARSER_STYLE, add_common_options
 from shell.cli.outcome import EXIT_FLAGGED, Problem, Report, Reported, problem_for
 from shell.cli.progress import showing_progress
@@ -31,11 +32,17 @@ from shell.cli.qualification_report import show_report
 from shell.cli.screen import Screen
 from shell.pipeline.admission import Admission, Call, admit
 from shell.pipeline.observing import HISTORY
-from shell.qualification import files
-from shell.qualification.running import RunOptions, RunResult, bundled_trial, run_trial
+from shell.qualification import files, inputs
+from shell.qualification.inputs import CasesInput, Input, TableInput
+from shell.qualification.running import RunOptions, RunResult, run_plan
 from shell.settings import config_file
 
-_MOST_AT_ONCE = 16
+# Fewer than `batch` sends at once, since a run also measures how long a call takes.
+_CONCURRENCY = 16
+_EXAMPLES = """examples:
+  anvil-jev qualify run --questions questions.toml --cases labelled.csv \\
+      --columns subject,body --out run.jsonl
+  anvil-jev qualify run all --split tuning --out tuning.jsonl"""
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -47,27 +54,28 @@ def configure(parser: ArgumentParser) -> None:
         return nested
 
     sending = action("run", "Send labelled cases to Jev. Read the provider's terms first.")
-    names = f"all, or any of {', '.join(QUALIFIABLE)}"
-    sending.add_argument("capabilities", metavar="CAPABILITY", nargs="+", help=names)
-    frozen = "a holdout run freezes the thresholds in force"
-    sending.add_argument("--split", required=True, choices=get_args(Split), help=frozen)
+    sending.epilog = _EXAMPLES
+    names = f"to measure our rubrics: all, or any of {', '.join(QUALIFIABLE)}"
+    sending.add_argument("capabilities", metavar="CAPABILITY", nargs="*", help=names)
+    frozen = "the cases to send, for a CAPABILITY; holdout freezes the thresholds in force"
+    sending.add_argument("--split", choices=get_args(Split), help=frozen)
+    options.add_questions(sending)
+    _add_cases(
+        sending,
+        "with --questions, a CSV or JSONL file with a column of labels named for each question; "
+        "with a CAPABILITY, your own cases as JSON",
+    )
+    table_options.add_columns(sending)
     sending.add_argument("--out", metavar="RECORD", required=True, help="to begin, or to resume")
     consent = "consent to send the cases; without it, see the estimate"
     sending.add_argument("--allow-export", action="store_true", help=consent)
-    own = "your own labelled cases, as JSON; - for standard input"
-    sending.add_argument("--cases", metavar="FILE", type=options.source_named, help=own)
-    sending.add_argument(
-        "--concurrency",
-        metavar="N",
-        type=int,
-        default=4,
-        choices=range(1, _MOST_AT_ONCE + 1),
-        help=f"requests at once, 1 to {_MOST_AT_ONCE} (default 4)",
-    )
+    table_options.add_limits(sending, _CONCURRENCY)
+    sending.set_defaults(usage_error=sending.error)
 
     scoring = action("report", "Score a record. Nothing is sent.")
     scoring.add_argument("record", metavar="RECORD", help="what `qualify run` wrote")
     scoring.add_argument("--html", metavar="FILE", help="also write one self-contained page")
+    _add_cases(scoring, "the file that the run was given, to show the text of each miss")
     scoring.add_argument("--against", metavar="RECORD", help="compare with a run of the same cases")
     scoring.add_argument(
         "--try",
@@ -79,37 +87,95 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
+def _add_cases(parser: ArgumentParser, what: str) -> None:
+    # `batch` calls it --input.
+    parser.add_argument("--cases", "--input", metavar="FILE", type=options.source_named, help=what)
+
+
 def run(arguments: Namespace) -> Reported:
-    return _run(arguments) if arguments.action == "run" else _report(arguments)
+    if arguments.action == "report":
+        return _report(arguments)
+    if mistake := _usage_mistake(arguments):
+        arguments.usage_error(mistake)
+    return Result.do(
+        report
+        for given in _input_of(arguments)
+        for limits in table_options.limits_of(arguments).alt(_problem)
+        for report in _run(given, limits, arguments)
+    )
 
 
-def _run(arguments: Namespace) -> Reported:
+def _usage_mistake(arguments: Namespace) -> str | None:
+    if arguments.questions is None:
+        if not arguments.capabilities:
+            return "name a CAPABILITY, or give your own --questions"
+        if arguments.columns:
+            return "--columns goes with --questions"
+        return None if arguments.split else "a CAPABILITY needs --split"
+    if arguments.capabilities not in ([], ["judge"]):
+        return "give either a CAPABILITY or --questions"
+    if arguments.split:
+        return "--split goes with a CAPABILITY; keep your holdout rows in a file of their own"
+    if arguments.cases is None or not arguments.columns:
+        return "--questions needs --cases, the labelled rows, and --columns, the ones to send"
+    return None
+
+
+def _input_of(arguments: Namespace) -> Result[Input, Problem]:
+    if arguments.questions is not None:
+        return Success(TableInput(arguments.questions, arguments.cases, arguments.columns))
     names = QUALIFIABLE if arguments.capabilities == ["all"] else arguments.capabilities
     if not set(names) <= set(QUALIFIABLE):
-        message = f"Only these have a rubric to qualify: {', '.join(QUALIFIABLE)}."
+        message = (
+            f"Only these have a rubric to qualify: {', '.join(QUALIFIABLE)}. "
+            "For questions of your own, use --questions."
+        )
         return Failure(Problem("invalid_capability", message))
-    wanted = RunOptions(
-        capabilities=names,
-        split=arguments.split,
-        source=arguments.cases,
-        out=arguments.out,
-        concurrency=arguments.concurrency,
-    )
-    intent = intend(names[0], allow_export=arguments.allow_export, mode="trial")
+    return Success(CasesInput(names, arguments.split, arguments.cases))
+
+
+def _run(given: Input, limits: Limits, arguments: Namespace) -> Reported:
+    capability = "judge" if isinstance(given, TableInput) else given.capabilities[0]
+    intent = intend(capability, allow_export=arguments.allow_export, mode="trial")
     admitted = admit(Call(intent, arguments.config, effects=arguments.effects, observer=HISTORY))
-    sent = admitted.map(lambda admission: _send(admission, wanted))
-    return recover(sent, lambda annotation: _refused(annotation, wanted, arguments.config))
+    sent = admitted.map(lambda admission: _send(admission, given, limits, arguments.out))
+    return recover(sent, lambda annotation: _refused(annotation, given, limits, arguments.config))
 
 
-def _send(admission: Admission, wanted: RunOptions) -> Reported:
-    def announce(expected: Estimate) -> None:
+def _send(admission: Admission, given: Input, limits: Limits, out: str) -> Reported:
+    def announce(plan: RunPlan, expected: Estimate) -> None:
         screen = Screen(sys.stderr)
-        screen.line(f"Sending to {admission.grant.settings.jev.model}. {expected}")
+        for line in _describe(plan):
+            screen.line(line)
+        screen.line(f"Sending to {plan.manifest.model}. {_price(expected, limits)}")
         screen.line(("If this is interrupted, the same command resumes it.", "quiet"))
 
+    with showing_progress("Checking") as progress:
+        planned = inputs.plan_to_send(given, admission, progress)
     with showing_progress("Asking") as progress:
-        result = run_trial(admission, replace(wanted, announce=announce, progress=progress))
-    return result.alt(_problem).map(lambda each: _summary(each, wanted))
+        return Result.do(
+            _summary(result, plan, out, given)
+            for plan, check in planned
+            for result in run_plan(
+                plan, admission, check, RunOptions(out, limits, partial(announce, plan), progress)
+            )
+        ).alt(_problem)
+
+
+def _describe(plan: RunPlan) -> Iterator[str]:
+    """How a table was read, so that a misreading shows before it is paid for."""
+    if isinstance(manifest := plan.manifest, TableManifest):
+        yield f"Columns sent: {', '.join(manifest.columns)}."
+        for name, question in manifest.questions.items():
+            yield f"Labels for {name}: {wording.label_counts(question)}."
+    if plan.left_out:
+        yield f"Rows left out, with no label or nothing to send: {plan.left_out:,}."
+
+
+def _price(expected: Estimate, limits: Limits) -> str:
+    minutes = (expected.requests - 1) // limits.rate
+    wait = f" Time: at least {wording.counted(minutes, 'minute')}, at this --rate."
+    return f"{expected}{wait if minutes else ''}"
 
 
 def _problem(refusal: Refusal) -> Problem:
@@ -117,7 +183,7 @@ def _problem(refusal: Refusal) -> Problem:
     return Problem("invalid_input", notices.cause(refusal))
 
 
-def _refused(annotation: Annotation, wanted: RunOptions, config: str | None) -> Reported:
+def _refused(annotation: Annotation, given: Input, limits: Limits, config: str | None) -> Reported:
     settings = config_file.load(config).settings.value_or(None)
     refusal = annotation.refusal
     if settings is None and refusal.reason != "disabled":
@@ -127,13 +193,14 @@ def _refused(annotation: Annotation, wanted: RunOptions, config: str | None) -> 
         return Failure(Problem("api_permission_required", f"{notices.cause(refusal)} {remedy}"))
     if not settings or refusal.reason != "export_permission_required":
         return Success(_nothing_sent(annotation, annotation.hint))
-    advice = "Read the provider's terms, then add --allow-export to send these cases."
-    if wanted.source is not None:
-        return Success(_nothing_sent(annotation, advice))
-    return Result.do(
-        _nothing_sent(annotation, str(estimate(trial.cases)), advice)
-        for trial in bundled_trial(wanted, settings).alt(_problem)
-    )
+
+    def priced(plan: RunPlan | None) -> Report:
+        price = [*_describe(plan), _price(estimate(plan.cases()), limits)] if plan else []
+        advice = "Read the provider's terms, then add --allow-export to send these cases."
+        return _nothing_sent(annotation, *price, advice)
+
+    with showing_progress("Checking") as progress:
+        return inputs.plan_to_price(given, settings, progress).map(priced).alt(_problem)
 
 
 def _nothing_sent(annotation: Annotation, *lines: str) -> Report:
@@ -145,65 +212,87 @@ def _nothing_sent(annotation: Annotation, *lines: str) -> Report:
     return Report(annotation.to_dict(), show, EXIT_FLAGGED)
 
 
-def _summary(result: RunResult, wanted: RunOptions) -> Report:
-    manifest, origins = result.record.manifest, origins_of(result.record)
-    cases = sum(len(subject.cases) for subject in manifest.subjects.values())
-    final = [attempt for attempt in result.record.outcomes().values() if attempt.final]
-    completed = sum(attempt.annotation.used for attempt in final)
-    failed, remaining = len(final) - completed, cases - len(final)
+def _summary(result: RunResult, plan: RunPlan, out: str, given: Input) -> Report:
+    record, cases = result.record, plan.manifest.cases
+    completed, failed = record.answered, record.failed
+    remaining = cases - completed - failed
     data = {
-        "record": wanted.out,
-        "stand_in": is_stand_in(origins),
-        "origins": origins,
-        "model": manifest.model,
-        "split": manifest.split,
+        "record": out,
+        "stand_in": is_stand_in(record.answered_by),
+        "origins": record.answered_by,
+        "model": plan.manifest.model,
+        "split": None if isinstance(given, TableInput) else given.split,
         "estimate": msgspec.to_builtins(result.estimate),
         "cases": cases,
+        "left_out": plan.left_out,
         "completed": completed,
         "failed": failed,
         "remaining": remaining,
-        "failures": failures_in(result.record),
+        "failures": dict(record.failures.most_common()),
         "stopped": result.stopped.reason if result.stopped else None,
     }
+    with_text = (
+        ["--cases", os.fspath(given.source)] if isinstance(given.source, os.PathLike) else []
+    )
 
     def show(screen: Screen) -> None:
-        if final and is_stand_in(origins):
-            screen.line((wording.stand_in_warning(origins), "bad"))
+        if remaining < cases and is_stand_in(record.answered_by):
+            screen.line((wording.stand_in_warning(record.answered_by), "bad"))
         if result.stopped:
-            screen.line(("The run stopped. ", "caution"), notices.hint(result.stopped, None))
+            screen.line(("The run stopped. ", "caution"), explain_stop(result.stopped))
         if not result.estimate.requests:
             screen.line("The record was already complete, so nothing was sent.")
-        screen.line(f"Cases: {cases}. Answered: {completed}. Failed: {failed}. Left: {remaining}.")
-        screen.line(
-            "The same command resumes it."
-            if remaining
-            else f"Score it with `anvil-jev qualify report {wanted.out}`."
-        )
+        counts = f"Answered: {completed:,}. Failed: {failed:,}. Left: {remaining:,}."
+        screen.line(f"Cases: {cases:,}. {counts}")
+        if completed < cases and record.failures:
+            screen.line(wording.failed_calls(record.failures))
+        if remaining:
+            screen.line("The same command asks those that are left.")
+        else:
+            screen.line("Score it with:")
+            screen.verbatim(f"  anvil-jev qualify report {shlex.join([out, *with_text])}")
 
     return Report(data, show, 0 if completed == cases else EXIT_FLAGGED)
 
 
 def _report(arguments: Namespace) -> Reported:
-    jev = config_file.load(arguments.config).settings.map(lambda each: each.jev).value_or(None)
+    settings = config_file.load(arguments.config).settings
+    jev = settings.map(lambda each: each.jev).value_or(None)
+
+    def scored(record: RunRecord) -> Result[Qualification, Refusal]:
+        report = report_on(record, jev, arguments.trying)
+        if arguments.cases is None:
+            return report
+        return Result.do(
+            shown
+            for this in report
+            # They say which files are secret.
+            for valid in settings
+            for shown in inputs.with_text(this, record.manifest, arguments.cases, valid).lash(
+                partial(_in_option, "--cases")
+            )
+        )
 
     def compared(this: Qualification) -> Result[Qualification, Refusal]:
         if arguments.against is None:
             return Success(this)
-        other = files.read_record(arguments.against).bind(lambda record: report_on(record, jev))
-        named = other.lash(lambda why: invalid(f"--against: {why.detail}"))
-        return named.bind(lambda that: compare(this, that))
+        other = files.with_record(arguments.against, lambda record: report_on(record, jev))
+        return other.lash(partial(_in_option, "--against")).bind(partial(compare, this))
 
     def write_page(report: Qualification) -> Result[None, Refusal]:
         path = arguments.html
         return PASSED if path is None else files.write_page(path, page.render(report))
 
-    def scores(report: Qualification) -> Report:
+    def outcome(report: Qualification) -> Report:
         code = 0 if report.passed else EXIT_FLAGGED
-        return Report(msgspec.to_builtins(report), lambda screen: show_report(screen, report), code)
+        return Report(report.to_dict(), lambda screen: show_report(screen, report), code)
 
     return Result.do(
-        scores(report)
-        for record in files.read_record(arguments.record)
-        for report in report_on(record, jev, arguments.trying).bind(compared)
+        outcome(report)
+        for report in files.with_record(arguments.record, scored).bind(compared)
         for _ in write_page(report)
     ).alt(_problem)
+
+
+def _in_option(option: str, why: Refusal) -> Result[Qualification, Refusal]:
+    return invalid(f"{option}: {notices.cause(why)}")

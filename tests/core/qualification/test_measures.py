@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.qualification.measures import Rate, calibration_of, mcnemar, rate_of
+from core.qualification.measures import CalibrationSums, Rate, mcnemar, rate_of
 
 
 # statsmodels: proportion_confint(count, of, method="wilson")
@@ -25,7 +25,7 @@ def test_wilson_intervals(count, of, low, high):
 
 def test_no_observation_rules_nothing_out():
     assert rate_of([]) == Rate(0, 0, 0.0, 1.0)
-    assert calibration_of([]) is None
+    assert CalibrationSums().calibration() is None
 
 
 # statsmodels: mcnemar([[1, gained], [lost, 1]], exact=True).pvalue
@@ -47,7 +47,10 @@ def test_mcnemar(gained, lost, p_value):
 def test_calibration():
     probabilities = [0.95, 0.9, 1.0, 0.85, 0.7, 0.65, 0.62, 0.55, 0.35, 0.5]
     agreed = [True, True, True, False, True, False, True, False, False, True]
-    found = calibration_of(list(zip(probabilities, agreed, strict=True)))
+    sums = CalibrationSums()
+    for answer in zip(probabilities, agreed, strict=True):
+        sums.add(*answer)
+    found = sums.calibration()
     # scikit-learn: brier_score_loss, and calibration_curve(n_bins=5)
     assert found.brier == pytest.approx(0.20669)
     means = [each.mean_probability for each in found.bins]

@@ -4,11 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from core.qualification import wording
-from core.qualification.origin import origin_of
-from core.qualification.record import RunRecord
+from core.qualification.answered_by import who_answered
 from core.qualification.report import compare, report_on
 from core.settings import JevSettings, parse_settings
-from tests.support.run_records import START, attempt, choice, noul, record, score
+from tests.support.run_records import START, attempt, choice, noul, record, record_of, score
 
 
 def scored(run, *trying, jev=None):
@@ -159,16 +158,16 @@ def test_a_holdout_is_scored_as_frozen_and_says_what_changed():
     assert "not known" in " ".join(wording.cautions(report_on(run, None).unwrap()))
 
 
-def test_latency_is_by_sitting_and_every_failure_is_kept():
+def test_latency_is_by_start_and_every_failure_is_kept():
     manifest = record("evidence_triage", EVIDENCE).manifest
     answers = EVIDENCE["a"][1]
     first = [("a", answers, 300), ("b", "timeout", 5000), ("c", "rate_limited", 7)]
     second = [("c", answers, 200)]
-    starts = tuple(
-        (START, [attempt("evidence_triage", case, got, ms=ms) for case, got, ms in calls])
+    first, second = (
+        [attempt("evidence_triage", case, got, ms=ms) for case, got, ms in calls]
         for calls in (first, second)
     )
-    report = scored(RunRecord(manifest, starts))
+    report = scored(record_of(manifest, START, *first, START, *second))
     assert [each.elapsed_ms for each in report.latency] == [(300, 5000), (200,)]
     assert (report.latency[0].spread_ms.p50, report.latency[0].spread_ms.p95) == (300, 5000)
     assert report.failures == {"timeout": 1, "rate_limited": 1}
@@ -182,9 +181,9 @@ def test_comparing_pairs_the_cases():
         "c": relation("supports", "supports"),
     }
     this = scored(record("evidence_triage", newer, model="jev-1.14.0"))
-    other = scored(record("evidence_triage", EVIDENCE, origin="private_address"))
+    other = scored(record("evidence_triage", EVIDENCE, by="private_address"))
     compared = compare(this, other).unwrap()
-    change = compared.comparison.capabilities["evidence_triage"]
+    change = compared.comparison.changes["evidence_triage"]
     assert (change.gained, change.lost, change.differs_in) == (("b", "c"), ("a",), ("model",))
     assert (counts(change.agreement), counts(change.other_agreement)) == ((4, 7), (3, 7))
     assert "stand-in" in " ".join(wording.cautions(compared))
@@ -203,7 +202,7 @@ PUBLIC = "1.1.1.1"
 
 
 @pytest.mark.parametrize(
-    ("addresses", "facts", "origin", "stand_in"),
+    ("addresses", "facts", "by", "stand_in"),
     [
         ([PUBLIC], "", "public_address", False),
         ([PUBLIC], "own_trust", "public_address", False),
@@ -219,23 +218,23 @@ PUBLIC = "1.1.1.1"
         ([], "", "unknown", True),
     ],
 )
-def test_who_answered(addresses, facts, origin, stand_in):
+def test_who_answered(addresses, facts, by, stand_in):
     flags = {name: name in facts for name in ("replaced", "proxied", "own_trust")}
-    assert origin_of(addresses, **flags) == origin
-    report = scored(record("evidence_triage", EVIDENCE, origin=origin))
+    assert who_answered(addresses, **flags) == by
+    report = scored(record("evidence_triage", EVIDENCE, by=by))
     assert report.stand_in is stand_in
     assert ("stand-in" in wording.title(report)) is stand_in
 
 
 def test_one_answer_from_a_stand_in_marks_the_whole_record():
     run = record("evidence_triage", EVIDENCE)
-    extra = attempt("evidence_triage", "g", EVIDENCE["e"][1], origin="replaced_effects")
-    assert scored(replace(run, starts=(*run.starts, (START, [extra])))).stand_in
+    extra = attempt("evidence_triage", "g", EVIDENCE["e"][1], by="replaced_effects")
+    assert scored(record_of(run.manifest, START, *run.outcomes(), START, extra)).stand_in
 
 
 def test_a_call_that_sent_nothing_does_not_mark_the_record():
     run = record("evidence_triage", EVIDENCE)
-    slow = attempt("evidence_triage", "g", "timeout", origin="unknown")
+    slow = attempt("evidence_triage", "g", "timeout", by="unknown")
     unsent = replace(slow, annotation=replace(slow.annotation, request_started=False))
-    for earlier in (run.starts, ()):
-        assert not scored(replace(run, starts=(*earlier, (START, [unsent])))).stand_in
+    for earlier in (list(run.outcomes()), []):
+        assert not scored(record_of(run.manifest, START, *earlier, unsent)).stand_in

@@ -119,7 +119,7 @@ def test_secrets_are_made_at_load_and_reach_the_request():
 @each_capability
 def test_a_crlf_checkout_is_the_same_set(capability):
     crlf = re.sub(rb"\r?\n", b"\r\n", file_of(capability))
-    assert list(bundled.thaw(capability, crlf).unwrap()) == bundled_cases(capability)
+    assert list(bundled.verified(capability, crlf).unwrap()) == bundled_cases(capability)
 
 
 @pytest.mark.parametrize(
@@ -127,4 +127,4 @@ def test_a_crlf_checkout_is_the_same_set(capability):
 )
 def test_an_altered_set_is_refused(old, new):
     altered = file_of("evidence_triage").replace(old, new, 1)
-    assert "altered" in bundled.thaw("evidence_triage", altered).failure().detail
+    assert "altered" in bundled.verified("evidence_triage", altered).failure().detail

@@ -42,6 +42,15 @@ def test_nothing_kept_holds_the_users_text(out, home):
     assert not any(b"quarterly" in path.read_bytes() for path in kept)
 
 
+def test_the_text_of_a_miss_comes_from_the_very_cases_that_were_run(out):
+    run_own(out, [CASE], spies=Spies(ScriptedProvider({"intent": "unclear"})))
+    cases = out.with_name("cases.json")
+    assert f"| text: {PRIVATE}" in cli("qualify", "report", out, "--cases", cases).out
+    cases.write_text(json.dumps([CASE | {"input": {"text": "another"}}]))
+    refused = report(out, "--cases", cases)
+    assert (refused.code, "cases for voice_intent differ" in refused.out) == (1, True)
+
+
 def test_cases_can_come_from_standard_input(out):
     ran = qualify(out, "voice_intent", "--cases", "-", spies=Spies(), stdin=[CASE])
     assert ran.data["completed"] == 1
@@ -113,7 +122,7 @@ def test_a_guards_local_rule_counts_towards_its_verdict(out):
 
 def test_an_id_cannot_control_the_terminal(out):
     run_own(out, [CASE | {"id": "\x1b[2J[red]x", "expected": {"intent": "unclear"}}])
-    assert "\\x1b[2J[red]x: intent is conversation" in cli("qualify", "report", out).out
+    assert "\\x1b[2J[red]x: intent labelled" in cli("qualify", "report", out).out
 
 
 def test_the_documented_example_runs(out):

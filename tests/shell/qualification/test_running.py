@@ -13,7 +13,14 @@ from shell.qualification import files
 from shell.settings import config_editor
 from shell.testing import ScriptedProvider, Spies, Spy
 from tests.support.cli import EXECUTABLE, cli
-from tests.support.qualification import as_labelled, bundled_cases, permit, qualify, report
+from tests.support.qualification import (
+    as_labelled,
+    bundled_cases,
+    limiting,
+    permit,
+    qualify,
+    report,
+)
 
 VOICE = "voice_intent"
 ONE_BY_ONE = (VOICE, "--concurrency", 1)
@@ -133,14 +140,24 @@ def test_switching_off_or_changing_settings_stops_the_run(out, monkeypatch, chan
 
 
 def test_a_stopped_run_resumes_where_it_was_and_keeps_the_failure(out):
-    limited = on_request(4, lambda provider: setattr(provider, "status", 429))
-    assert qualify(out, *ONE_BY_ONE, provider=limited).data["stopped"] == "rate_limited"
+    unpaid = on_request(4, lambda provider: setattr(provider, "status", 402))
+    assert qualify(out, *ONE_BY_ONE, provider=unpaid).data["stopped"] == "payment_required"
     before = out.read_bytes()
     provider = ScriptedProvider(as_labelled)
     assert qualify(out, *ONE_BY_ONE, provider=provider).code == 0
     assert len(provider.requests) == CASES - 3
     assert out.read_bytes().startswith(before)
-    assert report(out).data["failures"] == {"rate_limited": 1}
+    assert report(out).data["failures"] == {"payment_required": 1}
+
+
+def test_a_rate_limit_pauses_the_run_and_its_case_is_asked_on_resuming(out):
+    provider = ScriptedProvider(as_labelled)
+    ran = qualify(out, *ONE_BY_ONE, provider=limiting(provider, 2))
+    assert (ran.code, ran.data["stopped"], ran.data["remaining"]) == (3, None, 1)
+    assert qualify(out, VOICE, provider=provider).code == 0
+    assert len(provider.requests) == CASES
+    scored = report(out)
+    assert (scored.code, scored.data["failures"]) == (0, {"rate_limited": 1})
 
 
 def test_a_failed_case_is_final_and_a_finished_record_is_left_alone(out):
@@ -163,7 +180,7 @@ def test_a_line_cut_short_is_asked_again(out):
 
 
 def test_a_holdout_keeps_the_thresholds_that_it_began_with(out):
-    qualify(out, "tool_guard", split="holdout", provider=ScriptedProvider(status=429))
+    qualify(out, "tool_guard", split="holdout", provider=ScriptedProvider(status=402))
     permit("jev.tool_guard.level = 'strict'")
     assert "frozen" in qualify(out, "tool_guard", split="holdout").json["error"]["message"]
     changed = report(out).data["thresholds_changed"]
@@ -188,7 +205,7 @@ def test_no_other_file_is_written_over(out):
 
 
 def test_two_runs_cannot_share_a_record(out):
-    with files.claiming(str(out)):
+    with files.locked(str(out)):
         assert "another run" in qualify(out, VOICE).json["error"]["message"]
 
 
@@ -206,7 +223,7 @@ def test_a_new_pin_is_compared_with_the_old(out):
 def test_the_real_transport_against_a_stand_in(out, standin, standin_effects):
     standin.behave(answers=lambda request: as_labelled(request.json))
     words = ("evidence_triage", "--split", "tuning", "--out", out, "--allow-export")
-    assert cli("qualify", "run", *words, effects=standin_effects).code == 0
+    assert cli("qualify", "run", *words, "--concurrency", 4, effects=standin_effects).code == 0
     assert standin.connections <= 4
     scored = report(out).data
     assert scored["stand_in"]
@@ -217,6 +234,7 @@ def test_the_real_transport_against_a_stand_in(out, standin, standin_effects):
 @pytest.mark.parametrize("signal_name", ["SIGKILL", "SIGINT"])
 def test_an_unmodified_process_sees_the_stand_in_and_survives_a_signal(out, sealed, signal_name):
     words = ["incident_triage", "--split", "tuning", "--out", out, "--allow-export"]
+    words += ["--concurrency", "4"]
     command = [EXECUTABLE, "qualify", "run", *words, "--config", permit(), "--json"]
     sealed.behave(think_ms=400)
     with sealed.popen(command) as process:

@@ -1,0 +1,88 @@
+"""Reads a label as a person typed it or a spreadsheet saved it, and never by guessing."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from returns.result import Failure, Result, Success
+
+from core.parsing.jsondata import Json
+from core.protocol.questions import Choice, Noul, Question
+from core.qualification.labels import Label, shortened
+from core.qualification.manifest import LabelClass
+from core.secrets import redact
+
+_SYNONYMS = (("no", "n", "false", "f", "0"), ("yes", "y", "true", "t", "1"))
+_MOST_LISTED = 12
+# A column with empty cells comes back from pandas as 1.0, or from a spreadsheet as 1,00.
+_WHOLE = re.compile(r"(\d+)[.,]0{1,2}")
+
+
+def classes_of(question: Question) -> tuple[LabelClass, ...]:
+    if isinstance(question, Noul):
+        return LabelClass(True, "yes"), LabelClass(False, "no")
+    if isinstance(question, Choice):
+        return tuple(LabelClass(option, option) for option in question.criteria)
+    return tuple(
+        LabelClass(level, words if isinstance(words, str) else str(level))
+        for level, words in enumerate(question.criteria)
+    )
+
+
+class LabelReader:
+    def __init__(self, classes: Sequence[LabelClass]) -> None:
+        self._classes = classes
+        # Of levels such as "1 star" and "2 stars", a label of 1 means the first.
+        self._by_number = all(
+            type(each.label) is int and not each.name[:1].isdigit() for each in classes
+        )
+        names = {_fold(each.name) for each in classes}
+        self._is_yes_or_no = len(classes) == 2 and all(names & {*words} for words in _SYNONYMS)
+        self._exact = _unambiguous([(each.name, each) for each in classes])
+        self._loose = {
+            **_unambiguous([(word, each) for each in classes for word in self._short_forms(each)]),
+            **_unambiguous([(_fold(each.name), each) for each in classes]),
+        }
+
+    def _short_forms(self, each: LabelClass) -> Iterator[str]:
+        name = _fold(each.name)
+        for words in _SYNONYMS:
+            if name in words and self._is_yes_or_no:
+                yield from words
+        if type(each.label) is int:
+            yield _fold(each.name.partition(":")[0])
+            yield from re.findall(r"^\d+\b", name)
+        if self._by_number:
+            yield str(each.label)
+
+    def read(self, cell: Json) -> Result[Label | None, str]:
+        """None for an empty cell. A failure quotes the cell and says what it could be."""
+        if cell is None:
+            return Success(None)
+        text = cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
+        if not (stripped := text.strip()):
+            return Success(None)
+        if found := self._exact.get(stripped) or self._loose.get(_fold(stripped)):
+            return Success(found.label)
+        return Failure(f'is "{shortened(redact(stripped).value)}", and must be {self._accepted()}')
+
+    def _accepted(self) -> str:
+        names = [f'"{shortened(each.name)}"' for each in self._classes]
+        if len(names) > _MOST_LISTED:
+            names[_MOST_LISTED - 1 :] = [f"{len(names) - _MOST_LISTED + 1} other options"]
+        if self._by_number:
+            names.append(f"a level from 0 to {len(self._classes) - 1}")
+        return f"{', '.join(names)} or empty"
+
+
+def _fold(text: str) -> str:
+    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
+    return whole[1] if (whole := _WHOLE.fullmatch(plain)) else plain
+
+
+def _unambiguous(forms: Sequence[tuple[str, LabelClass]]) -> dict[str, LabelClass]:
+    meanings: dict[str, set[LabelClass]] = {}
+    for form, meaning in forms:
+        meanings.setdefault(form, set()).add(meaning)
+    return {form: found.pop() for form, found in meanings.items() if len(found) == 1}
