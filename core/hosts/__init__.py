@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 HOSTS: Final[dict[str, str]] = {
     "claude-code": "core.hosts.claude_code",
     "codex": "core.hosts.codex",
+    "opencode": "core.hosts.opencode",
+    "pi": "core.hosts.pi",
     "zot": "core.hosts.zot",
 }
 FAILED: Final = "anvil-jev failed, so nothing was judged. Run `anvil-jev doctor`."

@@ -1,11 +1,7 @@
 """The stdio MCP server that a host starts and owns. It reads the settings anew for each event."""
 
-import ctypes
 import json
 import logging
-import platform
-import signal
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -35,6 +31,7 @@ from shell.effects import Effects
 from shell.hosts import standby, stdio
 from shell.hosts.checker import run_judge_tool
 from shell.hosts.enabled import EnabledGuards, load_enabled_guards, offers_judge
+from shell.hosts.resident import IDLE_SECONDS, MOST_AT_ONCE, claim_process
 from shell.hosts.responder import Responder
 from shell.settings.config_file import Config
 from shell.threads import Workers
@@ -49,32 +46,18 @@ _JUDGE: Final = types.Tool(
     annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=True),
 )
 _BUSY: Final = "anvil-jev is too busy to take this call, and sent nothing. Try again."
-_MOST_AT_ONCE: Final = 64
 # With the time to answer, this is within a host's timeout, at which it would run the call.
 _QUEUE_SECONDS: Final = 8.0
-_IDLE_SECONDS: Final = 120.0
-_STACK_BYTES: Final = 4 * 2**20
-_M_ARENA_MAX: Final = -8  # From glibc's malloc.h.
 
 
 def serve(host_name: str | None, config: Config, effects: Effects) -> None:
     """Until standard input closes."""
     # The SDK logs parts of the messages that it rejects.
     logging.disable()
-    # As an exception, an interrupt would wait for the thread that is reading standard input.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    _make_threads_small()
-    tools = Tools(host_name, config, effects, idle_seconds=_IDLE_SECONDS)
+    claim_process()
+    tools = Tools(host_name, config, effects, idle_seconds=IDLE_SECONDS)
     anyio.run(_serve, tools)
     tools.finish()
-
-
-def _make_threads_small() -> None:
-    """By default a thread reserves up to 72 MiB of address space. This process is ours to tune."""
-    threading.stack_size(_STACK_BYTES)
-    # Only glibc gives threads arenas of their own, which gain little under the GIL.
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 async def _serve(tools: "Tools") -> None:
@@ -101,13 +84,13 @@ class Tools:
         self._config, self._effects, self._ask_seconds = config, effects, ask_seconds
         self._hooked: tuple[Responder, Dialect] | None = None
         if host_name and (host := host_named(host_name)).dialect:
-            checks = Workers(_MOST_AT_ONCE, idle_seconds)
+            checks = Workers(MOST_AT_ONCE, idle_seconds)
             responder = Responder(host, config, effects, resident=True, kept_workers=checks)
             self._hooked = responder, host.dialect()
         self._listed: bool | None = None
         self._queue_seconds = queue_seconds
         # Apart, since a slow judge must not hold up a hook.
-        self._hooks, self._judges = Workers(_MOST_AT_ONCE, idle_seconds), Workers(_MOST_AT_ONCE)
+        self._hooks, self._judges = Workers(MOST_AT_ONCE, idle_seconds), Workers(MOST_AT_ONCE)
 
     def server(self) -> Server[Any]:
         server: Server[Any] = Server(

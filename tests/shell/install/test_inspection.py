@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from core.hosts import all_hosts
 from core.hosts.codex import trust
 from core.install.hooks import hooks_in, is_our_hook
 from shell.doctor.hosts import agent_hosts
@@ -14,7 +15,6 @@ from tests.support.host_homes import (
     CLAUDE_SERVERS,
     CODEX_CONFIG,
     CODEX_HOOKS,
-    HOSTS,
     faults_of,
     install,
     read,
@@ -48,7 +48,7 @@ def trust_ours():
 
 def test_nothing_is_installed_in_a_new_home():
     assert [(each.host, each.installed, each.faults) for each in installations()] == [
-        (host, False, ()) for host in HOSTS
+        (host, False, ()) for host in all_hosts()
     ]
 
 

@@ -93,7 +93,7 @@ def test_a_guard_that_was_switched_off_stays_off_and_silent():
         ("apply_patch", "edit"),
         ("WebFetch", "web"),
         ("Shell", "shell"),
-        ("grep", "Grep"),
+        ("toolsearch", "ToolSearch"),
         ("mcp__db", "mcp__db__*"),
     ],
 )

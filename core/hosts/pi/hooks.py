@@ -1,0 +1,77 @@
+"""pi's tools and turns, as our extension reports them."""
+
+from functools import partial
+from posixpath import normpath
+from typing import Final
+from urllib.parse import unquote, urlsplit
+
+import msgspec
+from returns.result import Failure, Result, Success
+
+from core.guards.tool_output import Source
+from core.hosts.calls import Command, Edit, Other, Replacement, ToolCall, Write
+from core.hosts.events import AfterTool, TurnEnd
+from core.hosts.outputs import result_text
+from core.hosts.pi import HOST
+from core.hosts.pi.messages import SCRIPT_TOOL, Message, turn_of
+from core.hosts.plugins.dialect import Payload, PluginDialect
+from core.parsing.jsondata import Json
+from core.reasons import Refusal, collect
+
+_MISSHAPEN: Final = Refusal("invalid_input", "The tool's arguments are not those of pi's.")
+
+
+def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
+    match sent.tool_name, sent.tool_input:
+        case "bash", {"command": str(command)}:
+            return Success((Command(command),))
+        case "powershell", {"command": str(command)}:
+            return Success((Command(command, shell="powershell"),))
+        case "write", {"path": str(path), "content": str(content)}:
+            return Success((Write(_file(path), content),))
+        case "edit", {"path": str(path), "edits": list(edits)}:
+            made = collect(map(_replacement, edits))
+            return made.map(lambda each: (Edit(_file(path), tuple(each)),))
+        case "bash" | "powershell" | "write" | "edit", _:
+            return Failure(_MISSHAPEN)
+    return Success((Other(HOST.tool(sent.tool_name), sent.tool_input),))
+
+
+def _replacement(edit: Json) -> Result[Replacement, Refusal]:
+    match edit:
+        case {"oldText": str(old), "newText": str(new)}:
+            return Success(Replacement(old, new))
+    return Failure(_MISSHAPEN)
+
+
+def _file(path: str) -> str:
+    """pi takes a `file:` URL for a path, in which a backslash is a slash."""
+    if not path.startswith("file://"):
+        return path
+    _host, _, rest = path.removeprefix("file://").replace("\\", "/").partition("/")
+    return normpath("/" + unquote(urlsplit(f"file:///{rest}").path).lstrip("/"))
+
+
+def _after_tool(sent: Payload) -> AfterTool:
+    # What a script prints could be from any call. Each of those was screened as it returned.
+    is_script = sent.tool_name == SCRIPT_TOOL
+    return AfterTool(
+        tool=sent.tool_name,
+        arguments=sent.tool_input,
+        source=Source() if is_script else None,
+        also_from=(None,) if is_script else (),
+        read_output=partial(result_text, sent.tool_response),
+    )
+
+
+def _turn_end(sent: Payload) -> TurnEnd:
+    messages = msgspec.convert(sent.messages, list[Message])
+    last = next((each for each in reversed(messages) if each.role == "assistant"), Message(""))
+    return TurnEnd(
+        reply=last.text,
+        record=partial(turn_of, messages, sent.cwd),
+        is_finished=last.stop_reason == "stop",
+    )
+
+
+DIALECT: Final = PluginDialect(calls=_calls, after_tool=_after_tool, turn_end=_turn_end)
