@@ -20,6 +20,7 @@ DEFAULT_RATE: Final = 1_000
 DEFAULT_CONCURRENCY: Final = 32
 MOST_CONCURRENCY: Final = 128
 MOST_FAILURES_IN_A_ROW: Final = 100
+LONGEST_PAUSE_MINUTES: Final = 10
 UNTIL_ONE_ENDS: Final = math.inf
 """A wait that only the end of a request in flight can cut short."""
 
@@ -49,9 +50,9 @@ _RECONNECT_SECONDS: Final = 1.0
 OVER_BUDGET: Final = Refusal(
     "superseded",
     "The next request could have passed the cost limit.",
-    "Run it again to spend as much again, or raise --max-cost (in Python, max_cost).",
+    "The limit is --max-cost (in Python, max_cost), and holds for one run.",
 )
-INTERRUPTED: Final = Refusal("superseded", "The run was interrupted.", "Run it again to go on.")
+INTERRUPTED: Final = Refusal("superseded", "The run was interrupted.", "Its answers are kept.")
 
 
 class Limits(Struct, frozen=True, kw_only=True):
@@ -115,6 +116,7 @@ class Pacer:
         # Set from a pause until the first answer after it. Meanwhile one call goes at a time,
         # since each that is turned away is a failed row.
         self._resumes_at: float | None = None
+        self._paused_at = 0.0
 
     def wait_for(self, tokens: int, now: float) -> float:
         """Seconds until a call of about that many tokens may start. It may stop the run instead."""
@@ -156,6 +158,8 @@ class Pacer:
 
     def _note_failure(self, annotation: Annotation, now: float) -> None:
         is_unreachable = annotation.reason in UNREACHABLE
+        if self._resumes_at is None:
+            self._paused_at = now
         # The calls that were in flight when a pause began all fail for its one cause.
         if self._resumes_at is None or now >= self._resumes_at:
             self._failures += 1
@@ -164,9 +168,13 @@ class Pacer:
         if is_unreachable and not self._was_answered and not self._in_flight:
             self.stop(annotation.explained)
         elif self._failures >= MOST_FAILURES_IN_A_ROW:
-            why = annotation.explained
-            detail = f"{why.detail} {MOST_FAILURES_IN_A_ROW} requests in a row have failed."
-            self.stop(Refusal(why.reason, detail.lstrip(), why.remedy))
+            self._give_up(annotation, f"{MOST_FAILURES_IN_A_ROW} requests in a row have failed.")
+        elif now - self._paused_at >= 60 * LONGEST_PAUSE_MINUTES:
+            self._give_up(annotation, f"Nothing was answered for {LONGEST_PAUSE_MINUTES} minutes.")
+
+    def _give_up(self, last: Annotation, finding: str) -> None:
+        why = last.explained
+        self.stop(Refusal(why.reason, f"{why.detail} {finding}".lstrip(), why.remedy))
 
 
 def explain_stop(why: Refusal, capability: str | None = None) -> str:

@@ -51,6 +51,8 @@ class Counts(Struct):
 class TablePreview(Struct, frozen=True, kw_only=True):
     rows: int
     columns: tuple[str, ...]
+    # Whatever is above it is not read as rows.
+    header_line: int
     answered: int
     empty: int
     to_send: int

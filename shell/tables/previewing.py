@@ -52,6 +52,7 @@ def _preview(
         TablePreview(
             rows=table.count,
             columns=table.selected,
+            header_line=table.layout.first_line if table.layout else 1,
             answered=answered,
             empty=counts["empty"],
             to_send=counts["to_send"],

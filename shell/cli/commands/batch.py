@@ -127,10 +127,12 @@ def _show_preview(screen: "Screen", found: TablePreview, limits: Limits) -> None
         (f"{_rows(found.to_send)} of {found.rows:,} would be sent", "strong"),
         f", with only {', '.join(f'`{name}`' for name in found.columns)}.",
     )
+    if found.header_line > 1:
+        screen.line(f"The header is at line {found.header_line:,}.", indent=2)
     if found.answered:
         screen.line(f"{_rows(found.answered)} already answered.", indent=2)
     _show_empty(screen, found.empty)
-    _show_failures(screen, found.failures)
+    _show_failures(screen, found.failures, "would fail")
     screen.line(str(estimate))
     if minutes := max(0, estimate.requests - 1) // limits.rate:
         screen.line(f"At {limits.rate:,} requests a minute, it takes over {minutes:,} min.")
@@ -155,7 +157,7 @@ def _show_run(screen: "Screen", done: TableRun, out: str) -> None:
         f", in {out}.",
     )
     _show_empty(screen, counts.empty)
-    _show_failures(screen, done.failures)
+    _show_failures(screen, done.failures, "failed")
     if earlier := counts.failed - sum(each.rows for each in done.failures.values()):
         screen.line(f"{_rows(earlier)} failed in an earlier run.", indent=2)
     if counts.not_reached:
@@ -175,12 +177,11 @@ def _show_empty(screen: "Screen", count: int) -> None:
         screen.line(f"{_rows(count)} left out, with nothing in the columns to send.", indent=2)
 
 
-def _show_failures(screen: "Screen", failures: Failures) -> None:
+def _show_failures(screen: "Screen", failures: Failures, verb: str) -> None:
     for reason, failed in failures.items():
         place = f"{'at' if failed.rows == 1 else 'the first at'} line {failed.first_line:,}"
-        screen.line(
-            (f"{_rows(failed.rows)} {reason}", "caution"), f", {place}. {failed.cause}", indent=2
-        )
+        outcome = f"{_rows(failed.rows)} {verb} ({reason})"
+        screen.line((outcome, "caution"), f", {place}. {failed.cause}", indent=2)
 
 
 def _show_masked(screen: "Screen", masked: Mapping[str, int]) -> None:
