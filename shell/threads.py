@@ -161,32 +161,19 @@ def _count_threads() -> int:
     return sum(thread.name == _NAME for thread in threading.enumerate())
 
 
-def in_parallel(
-    function: Callable[[T], R],
-    items: Sequence[T],
-    most: int = 16,
-    *,
-    on_finished: Callable[[int], object] | None = None,
-    on_interrupt: Callable[[], object] | None = None,
-) -> list[R]:
-    """The results in order. Both callbacks run on this thread; the first is given a count."""
+def in_parallel(function: Callable[[T], R], items: Sequence[T], most: int = 16) -> list[R]:
+    """The results in order."""
     finished: SimpleQueue[Job[R]] = SimpleQueue()
     jobs = [Job(partial(function, item), finished.put) for item in items]
     workers = Workers(most)
     try:
         has_threads = workers.submit(*jobs)
-        for count, job in enumerate(jobs, 1):
+        for job in jobs:
             if not has_threads:
                 job.run()
                 job.finish(None)
             finished.get().result()
-            if on_finished:
-                on_finished(count)
-    except BaseException:
-        workers.clear()
-        if on_interrupt:
-            on_interrupt()
-        raise
     finally:
+        workers.clear()
         workers.join()
     return [job.result() for job in jobs]

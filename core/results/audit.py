@@ -11,6 +11,7 @@ from core.parsing.shapes import Exact, conform, how_many, require_distinct
 from core.protocol.request import digest, digest_input
 from core.reasons import Refusal
 from core.results.annotation import Annotation
+from core.results.serialisable import Serialisable
 
 # It is never sent, so it may be any id that Anvil's own audit takes.
 _ItemId = Annotated[
@@ -51,7 +52,7 @@ class Audited(Struct, frozen=True):
     annotation: Annotation
 
 
-class Audit(Struct, frozen=True):
+class Audit(Struct, Serialisable, frozen=True):
     """`complete` is false when drift voided the advice. One item's failure does not change it."""
 
     source_digest: str

@@ -79,11 +79,11 @@ def outcomes_of(annotation: Annotation, ids: Sequence[Sequence[str]]) -> Iterato
 
 def _summed_up(answer: Answer) -> tuple[bool | float | str, float]:
     if isinstance(answer, NoulAnswer):
-        return answer.noul >= 0.5, _without_tail(answer.noul)
+        return answer.is_yes, _without_tail(answer.noul)
     if isinstance(answer, ChoiceAnswer):
         return answer.choice, _without_tail(answer.probabilities[answer.choice])
-    nearest = min(int(answer.score + 0.5), len(answer.probabilities) - 1)
-    return _without_tail(answer.score), _without_tail(answer.probabilities[str(nearest)])
+    probability = answer.probabilities[str(answer.nearest_level)]
+    return _without_tail(answer.score), _without_tail(probability)
 
 
 def _without_tail(number: float) -> float:

@@ -27,10 +27,8 @@ from shell.pipeline.observing import observed
 from shell.pipeline.sender import Sender, Task
 from shell.pipeline.sending import AuthorizedCall
 from shell.settings.config_file import Loaded
-from shell.threads import in_parallel
 
 T = TypeVar("T")
-R = TypeVar("R")
 Progress = Callable[[int, int], object]
 """Called with the number of items finished, from zero, and the number of items."""
 
@@ -151,19 +149,6 @@ class Batch:
             return report(*ended) if report else observed(self._call.observer, ended[1])
 
         return self.sender.run((task_for(*item) for item in items), tell, ordered=ordered)
-
-    def ask(self, capability: str, source: object) -> Annotation:
-        prepared = self.prepare(capability, source)
-        return self._note_item(recover(prepared.map(PlannedCall.send), lambda refused: refused))
-
-    def run(
-        self, work: Callable[[T], R], items: Sequence[T], at_once: int, progress: Progress | None
-    ) -> list[R]:
-        def tell(finished: int) -> None:
-            tell_progress(progress, finished, len(items))
-
-        tell(0)
-        return in_parallel(work, items, at_once, on_finished=tell, on_interrupt=self.cancel)
 
 
 def tell_progress(progress: Progress | None, finished: int, total: int) -> None:
