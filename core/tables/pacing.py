@@ -8,6 +8,7 @@ from typing import Final
 from msgspec import Struct
 from returns.result import Failure, Result, Success
 
+from core.gate.freshness import check_item
 from core.protocol.rejections import UNKNOWN_MODEL
 from core.reasons import Reason, Refusal
 from core.results import notices
@@ -144,7 +145,7 @@ class Pacer:
             if annotation.used:
                 self._note_answer(now)
             elif annotation.reason in _STOPPING_AT_ONCE or annotation.refusal == UNKNOWN_MODEL:
-                self.stop(annotation.explained)
+                self.stop(check_item(annotation.reason).swap().value_or(annotation.explained))
             elif annotation.status in ("unavailable", "invalid_response"):
                 self._note_failure(annotation, now)
 

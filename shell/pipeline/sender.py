@@ -26,7 +26,7 @@ R = TypeVar("R")
 
 # How far a run in order may get ahead of its slowest call, in multiples of its concurrency.
 _ROUNDS_AHEAD: Final = 4
-# How soon a run that is waiting notices an off switch.
+# How soon a run that is waiting notices an off switch, and one that is not a call that has ended.
 _LOOK_SECONDS: Final = 0.25
 _IDLE_SECONDS: Final = 2.0
 # One run after another in a program, or several at once, share the provider's limit.
@@ -60,6 +60,7 @@ class Sender:
         self._check, self._cancel, self._limits, self._waiting = check, cancel, limits, waiting
         self._finished: SimpleQueue[Job[Any]] = SimpleQueue()
         self._in_flight: dict[Job[Any], Task[Any]] = {}
+        self._collected_at = self._clock()
 
     def run(
         self, tasks: Iterable[Task[R]], report: Callable[[R], object], *, ordered: bool
@@ -107,6 +108,9 @@ class Sender:
         """Zero once the task has its place in the window."""
         if self.pacer.stopped or unread >= _ROUNDS_AHEAD * self._limits.concurrency:
             return UNTIL_ONE_ENDS
+        # With a slow iterable or reader, a 429 could otherwise lie unseen while more is sent.
+        if not self._finished.empty() and self._clock() - self._collected_at > _LOOK_SECONDS:
+            return UNTIL_ONE_ENDS
         with _WINDOWS_LOCK:
             now, (requests, tokens) = self._clock(), _size_of(task)
             return self.pacer.wait_for(tokens, now) or self._window.take(
@@ -147,6 +151,7 @@ class Sender:
             ended.append(self._finished.get(timeout=timeout))
             while True:
                 ended.append(self._finished.get_nowait())
+        self._collected_at = self._clock()
         for job in ended:
             self._end(job, report)
         return ended

@@ -49,11 +49,17 @@ class Output(Struct, frozen=True, kw_only=True):
         draft = self.path + _DRAFT_ENDING
         # A spreadsheet that saved the input with a BOM needs one to read UTF-8 back.
         encoding = "utf-8-sig" if table.has_bom and self.format == "csv" else "utf-8"
-        # JSONL may hold a lone surrogate, which this spells as JSON does.
-        options = {"encoding": encoding, "errors": "backslashreplace", "newline": ""}
         _remove(draft)
         try:
-            with open(draft, "x", opener=open_private, **options) as file:  # type: ignore[call-overload]
+            # JSONL may hold a lone surrogate, which `backslashreplace` spells as JSON does.
+            with open(
+                draft,
+                "x",
+                encoding=encoding,
+                errors="backslashreplace",
+                newline="",
+                opener=open_private,
+            ) as file:
                 write_rows = self._write_csv if self.format == "csv" else self._write_jsonl
                 write_rows(file, table, rows)
                 file.flush()

@@ -1,5 +1,8 @@
 import itertools
+import subprocess
+import sys
 import threading
+import time
 from typing import Literal
 
 import pytest
@@ -68,6 +71,34 @@ def test_a_429_pauses_the_run_and_its_item_is_not_sent_again():
     provider = Faulty({0: limited}, during=lambda: times.append(clock()))
     assert reasons(ask(range(2), provider, concurrency=1)) == ["rate_limited", "validated"]
     assert (provider.rows, times[1] - times[0] >= 1) == ([0, 1], True)
+
+
+def test_a_slow_iterable_does_not_hide_a_refused_key():
+    def slowly():
+        for number in range(4):
+            yield number
+            time.sleep(0.3)
+
+    provider = Faulty({0: ScriptedProvider(status=401)})
+    assert reasons(ask(slowly(), provider))[-1] == "authentication_failed"
+
+
+def test_a_programs_runs_share_one_rate(standin):
+    script = f"""
+import time, shell
+from shell.api.ask_many import ask_many
+from shell.testing import Spies, enabling
+class One(shell.Questions):
+    one: shell.YesNo = shell.question("Is it?")
+loopback = lambda *_: [{standin.address!r}]
+effects = shell.Effects(credentials=Spies().credentials, resolver=loopback)
+on = dict(config=enabling("judge", timeout_seconds=60), allow_export=True, effects=effects, rate=2)
+list(ask_many(One, ["a", "b"], **on))
+began = time.monotonic()
+list(ask_many(One, ["c"], generation=lambda: time.monotonic() - began > 0.5, **on))
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=50)
+    assert sorted(request.json["state"] for request in standin.requests) == ["a", "b"]
 
 
 def test_the_cost_limit_is_named_by_the_items_that_it_left_out():
