@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from core.results.verification import Verification as Verification
     from shell.api.ask import ask as ask
     from shell.api.ask import ask_async as ask_async
+    from shell.api.ask_many import ask_many as ask_many
     from shell.api.batches import assess as assess
     from shell.api.batches import audit as audit
     from shell.api.check import check as check
@@ -90,6 +91,7 @@ _HOMES = {
     "YesNo": "core.protocol.typed_answers",
     "ask": "shell.api.ask",
     "ask_async": "shell.api.ask",
+    "ask_many": "shell.api.ask_many",
     "assess": "shell.api.batches",
     "audit": "shell.api.batches",
     "check": "shell.api.check",

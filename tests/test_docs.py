@@ -7,16 +7,7 @@ import sys
 import pytest
 
 from tests.support.cli import ROOT
-
-PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])
-
-
-def name_of(page):
-    return page.relative_to(ROOT).as_posix()
-
-
-def examples(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+from tests.support.manual import PAGES, name_of, program_of
 
 
 def anchors(page):
@@ -24,11 +15,11 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=name_of)
+@pytest.mark.parametrize("page", [page for page in PAGES if program_of(page)], ids=name_of)
 def test_the_python_examples_of_a_page_run_in_order(page):
     # There is no key here, so an example that uses the real effects can send nothing.
     ran = subprocess.run(
-        [sys.executable, "-c", "\n".join(examples(page))], cwd=ROOT, capture_output=True, text=True
+        [sys.executable, "-c", program_of(page)], cwd=ROOT, capture_output=True, text=True
     )
     assert (ran.returncode, ran.stderr) == (0, "")
 

@@ -119,6 +119,7 @@ _DETAIL_SUFFICES = frozenset(
         "input_too_large",
         "sensitive_source",
         "missing_credentials",
+        "superseded",
     }
 )
 

@@ -27,7 +27,9 @@ def decide(release: Release) -> bool:
     return release.failed_tests == 0 and release.approvals >= 2
 
 
-def review(release: Release, config: dict, effects: shell.Effects | None = None) -> Review:
+def review(
+    release: Release, config: dict[str, object], effects: shell.Effects | None = None
+) -> Review:
     may_ship = decide(release)
     annotation = shell.run(
         "evidence_triage",
@@ -36,7 +38,7 @@ def review(release: Release, config: dict, effects: shell.Effects | None = None)
         allow_export=True,
         effects=effects,
     )
-    advice = annotation.reading.summary if annotation.used else annotation.hint
+    advice = annotation.reading.summary if annotation.reading else annotation.hint
     return Review(may_ship, f"{advice}\n{annotation.attribution}")
 
 
