@@ -23,7 +23,7 @@ class PastCall(Struct, frozen=True, kw_only=True):
     session: str
     # In ISO 8601 and UTC, so that two compare as text.
     at: str
-    # Whether it makes calls of its own, whose ids the transcript may lack.
+    # Whether a hook's event about it, or about a call that it makes, may have another id or none.
     is_wrapper: bool = False
 
     def __repr__(self) -> str:
@@ -41,7 +41,7 @@ class Archive(Struct, frozen=True, kw_only=True):
     # Every `.jsonl` file under these is a transcript, a subagent's included. One that is a file
     # stands for itself.
     folders: Callable[[Environment], tuple[str, ...]]
-    # A row with any of these keys is this host's.
+    # A row is taken to be from the host that has most of its keys here.
     keys: frozenset[str]
     # From a file's lines, oldest first, and its path.
     read_calls: Callable[[Iterable[bytes], str], Iterator[PastCall | Damaged]]
@@ -50,8 +50,8 @@ class Archive(Struct, frozen=True, kw_only=True):
     # For a host that keeps every session in one SQLite file: the query that gives its lines.
     query: str = ""
 
-    def recognises(self, line: bytes) -> bool:
-        return any(not self.keys.isdisjoint(row) for row in rows([line], dict))
+    def likeness(self, line: bytes) -> int:
+        return sum(len(self.keys.intersection(row)) for row in rows([line], dict))
 
 
 def marked_rows(

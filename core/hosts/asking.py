@@ -116,5 +116,4 @@ def settled(decision: Decision, action: str, content: Mapping[str, object] | Non
         # Only our own objection goes: the host's approval and sandbox still apply.
         return replace(decision, action="none", reason="", details="")
     # With approvals turned off, Codex declines on the user's behalf.
-    refusal = "It was not approved. Do not retry or reword it: tell the user what it would do."
-    return decision.denied(refusal)
+    return decision.unasked("It was not approved.")

@@ -22,6 +22,7 @@ _PATH_KEYS: Final = ("file_path", "notebook_path", "path")
 _TEXT_KEYS: Final = frozenset(
     {"command", "description", "prompt", "query", "pattern"}
     | {"content", "edits", "old_string", "new_string", "new_source"}
+    | {"file_text", "old_str", "new_str", "instruction"}
 )
 _MOST_PATHS: Final = 1024
 

@@ -3,7 +3,6 @@
 Both run the call after a reply with one key too many or too few, so each shape is exact.
 """
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Annotated, Any, Final
@@ -16,16 +15,13 @@ from returns.result import Result
 from core.hosts import events
 from core.hosts.calls import FindSecret, ToolCall
 from core.hosts.decisions import Decision, lines
-from core.hosts.dialect import Reply
+from core.hosts.dialect import Reply, names_in
 from core.hosts.outputs import decoded
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
 
 # Claude Code has an event of its own for a command inside a skill or a slash command.
 _BEFORE_TOOL: Final = ("PreToolUse", "PreSkillShellCommand")
-_NAMES: Final = ("hook_event_name", "tool_name", "session_id", "tool_use_id")
-# Both hosts write the names first. From here on, one could be the agent's or a tool's.
-_FOREIGN: Final = re.compile(r'"tool_(?:input|response)"')
 # Claude Code's `mcp_tool` templates turn these into JSON text.
 _STRUCTURES: Final = ("tool_input", "background_tasks")
 _NO_TOOL: Final = Refusal("invalid_input", "The host's event names no tool.")
@@ -82,13 +78,7 @@ class CommonHooks(Struct, frozen=True, kw_only=True):
         return self._event(sent, _NO_TOOL if is_nameless else None)
 
     def salvage(self, remains: Mapping[str, Json] | str, fault: Refusal) -> events.Event:
-        if isinstance(remains, str):
-            own = _FOREIGN.split(remains, maxsplit=1)[0]
-            found = (re.search(rf'"({key})"\s*:\s*"([\w.-]+)"', own) for key in _NAMES)
-            remains = {each[1]: each[2] for each in found if each}
-        known = {key: each for key in _NAMES if isinstance(each := remains.get(key), str) and each}
-        sent = msgspec.convert({"hook_event_name": "PreToolUse", **known}, Payload)
-        return self._event(sent, fault)
+        return self._event(msgspec.convert(names_in(remains), Payload), fault)
 
     def _event(self, sent: Payload, fault: Refusal | None) -> events.Event:
         turn = sent.session_id, sent.prompt_id or sent.turn_id, sent.agent_id

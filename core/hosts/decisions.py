@@ -10,6 +10,8 @@ from core.guards.findings import STRICTNESS, Action
 from core.guards.verdict import Verdict
 
 _MOST_MESSAGES: Final = 8
+_UNASKED: Final = "The user could not be asked, so it was not run."
+_NO_RETRY: Final = "Do not retry or reword it: tell the user what it would do"
 # A verdict, and the position of its path if a patch has several.
 _Placed: TypeAlias = tuple[Verdict, int | None]
 
@@ -22,6 +24,8 @@ class Decision(Struct, frozen=True):
     details: str = ""
     # For the agent alone.
     next_step: str = ""
+    # What the user can do to lift an `ask` that the host cannot put to them. A full stop ends it.
+    way_through: str = ""
     # The messages of the milder verdicts.
     others: str = ""
     # About anvil-jev itself, such as a missing key.
@@ -48,6 +52,14 @@ class Decision(Struct, frozen=True):
 
     def denied(self, next_step: str) -> "Decision":
         return replace(self, action="deny", next_step=next_step)
+
+    def unasked(self, why: str = _UNASKED) -> "Decision":
+        """An `ask` as a denial. The agent is told the way through, but cannot take it."""
+        if not self.way_through:
+            return self.denied(f"{why} {_NO_RETRY}, and let them decide and run it.")
+        step = f"{why} {_NO_RETRY}. If they want it, they alone can {self.way_through}"
+        told = f"It was not run. To let it through, {self.way_through}"
+        return replace(self.denied(step), details=lines(self.details, told))
 
     def warning_of(self, *notices: str) -> "Decision":
         return replace(self, warning=lines(self.warning, *notices))

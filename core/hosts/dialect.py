@@ -1,5 +1,6 @@
 """How a host's hooks speak: JSON in, and JSON out. Reading an event cannot fail."""
 
+import re
 from collections.abc import Mapping
 from typing import Final, Protocol, TypeAlias
 
@@ -16,16 +17,15 @@ from core.reasons import Refusal
 Reply: TypeAlias = dict[str, Json]
 
 _OPENING_BYTES: Final = 64 * KIB
+_NAMES: Final = ("hook_event_name", "tool_name", "session_id", "tool_use_id")
+# The names are written first. From here on, one could be the agent's or a tool's.
+_FOREIGN: Final = r'"(?:tool_input|tool_response|tool_result|text|messages)"'
 TOO_LARGE: Final = Refusal(
     "input_too_large", f"The host's event is over the limit of {size_name(EVENT_BYTES)}."
 )
 _NO_MEMORY: Final = Refusal("input_too_large", "The host's event does not fit in memory.")
 _NO_OBJECT: Final = Refusal("invalid_input", "The host's event is not a JSON object.")
 _MISTYPED: Final = Refusal("invalid_input", "The host's event has a missing or mistyped field.")
-_CANNOT_ASK: Final = (
-    "The user could not be asked, so it was not run. Do not retry or reword it: tell the user "
-    "what it would do, and let them decide and run it."
-)
 
 
 class Dialect(Protocol):
@@ -63,6 +63,16 @@ def from_json(dialect: Dialect, raw: bytes) -> Event:
     return dialect.salvage(_text(raw[:_OPENING_BYTES]), fault)
 
 
+def names_in(remains: Mapping[str, Json] | str) -> dict[str, str]:
+    """For a dialect's `salvage`: which event, tool, session and call it was, as far as is known."""
+    if isinstance(remains, str):
+        own = re.split(_FOREIGN, remains, maxsplit=1)[0]
+        found = (re.search(rf'"({key})"\s*:\s*"([\w.-]+)"', own) for key in _NAMES)
+        remains = {each[1]: each[2] for each in found if each}
+    known = {key: each for key in _NAMES if isinstance(each := remains.get(key), str) and each}
+    return {"hook_event_name": "PreToolUse", **known}
+
+
 def _text(raw: bytes) -> str:
     return raw.decode("utf-8-sig", "replace")
 
@@ -70,5 +80,5 @@ def _text(raw: bytes) -> str:
 def reply_to(dialect: Dialect, event: Event, decision: Decision) -> Reply:
     """A question that the host cannot ask goes to it as a denial."""
     if isinstance(event, BeforeTool) and event.leaves_unasked(decision.action):
-        decision = decision.denied(_CANNOT_ASK)
+        decision = decision.unasked()
     return dialect.reply(event, decision)

@@ -107,18 +107,23 @@ class Turn(Struct, frozen=True):
 
     requests: list[str] = []
     results: list[ToolRun] = []
+    # The final one, for a host whose event does not give that alone.
+    reply: str = ""
 
 
 class Transcript(Struct, frozen=True):
     path: str
     # From its lines, newest first.
     read_turn: Callable[[Iterable[bytes], FindSecret], Turn]
+    # For a host that writes it late: whether these lines, newest first, have reached the event.
+    has_caught_up: Callable[[Iterable[bytes]], bool] | None = None
 
 
 class TurnEnd(Event, frozen=True, kw_only=True):
     triggers = ("reply", "turn_end")
 
-    reply: str
+    # None where only the record has it.
+    reply: str | None
     # What happened in the turn, or where or how to read that.
     record: Turn | Transcript | Callable[[FindSecret], Turn]
     # False for a pause, and for the end of work that the host began by itself.

@@ -3,7 +3,7 @@
 A record is loaded even while Jev is off, so its code is imported only when it is called for.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -39,6 +39,8 @@ class Host(Struct, frozen=True, kw_only=True):
 
     # The guards' names for the host's tools. Any other tool keeps its own.
     tools: Mapping[str, str]
+    # Spells the name of an MCP server's tool as the guards do, starting with `mcp__`.
+    mcp_name: Callable[[str], str] = lambda own_name: own_name
     # The name that some of a tool's calls get instead, depending on their arguments.
     also_called: Mapping[str, str] = {}
     # For checking a `tools` setting: the tools that keep their names, and names that no event has.
@@ -55,9 +57,13 @@ class Host(Struct, frozen=True, kw_only=True):
     saved_output: str = ""
     # Whether its hooks have twins that answer while they cannot reach the server.
     has_standby: bool = False
+    # Whether its events tell one turn from the next. If not, we count the turns that end.
+    names_turns: bool = True
+    # The lines that a hook's process prints for a reply. It words our own failures too.
+    printed: Callable[[Mapping[str, object]], Sequence[object]] = lambda reply: [reply]
 
     def tool(self, own_name: str) -> str:
-        return self.tools.get(own_name, own_name)
+        return self.tools.get(own_name) or self.mcp_name(own_name)
 
 
 def lazy(module: str, name: str) -> Callable[[], Any]:

@@ -165,12 +165,13 @@ def _call_checks(event: BeforeTool, context: Context, made: Sequence[ToolCall]) 
                 # The guard takes a relative path from the project's root.
                 named = path if context.project else call.path
                 make = partial(calls.added_text, call, named, cwd, find_secret)
-                checks.append(Check(guard, make, (*event.turn, guard, normpath(path)), position))
+                counted = (*_turn_of(event, context), guard, normpath(path))
+                checks.append(Check(guard, make, counted, position))
     return checks
 
 
 def _check(guard: str, event: Event, context: Context) -> Check:
-    counted = (*event.turn, guard) if trigger_of(guard) == "turn_end" else ()
+    counted = (*_turn_of(event, context), guard) if trigger_of(guard) == "turn_end" else ()
     return Check(guard, partial(_input, event, guard, context), counted)
 
 
@@ -179,17 +180,23 @@ def _input(event: Event, guard: str, context: Context) -> Result[Json, Refusal]:
         case AfterTool() as done, _:
             tool = _screened_as(guard, done, context)
             return Success(output_input(done, tool, context.host, context.find_secret))
-        case AgentReply(text=text) | TurnEnd(reply=text), "reply":
+        case AgentReply(text=text) | TurnEnd(reply=str(text)), "reply":
             return Success({"text": text})
-        case TurnEnd(reply=reply, record=record), _:
+        case TurnEnd() as end, "reply":
+            return _record_of(end, context).map(lambda turn: {"text": turn.reply})
+        case TurnEnd(reply=reply) as end, _:
             from core.hosts.turns import completion_input
 
-            if not isinstance(record, Transcript):
-                known = record(context.find_secret) if callable(record) else record
-                return completion_input(known, reply, context.host)
-            turn = context.read_transcript(record, context.find_secret)
-            return turn.bind(partial(completion_input, reply=reply, host=context.host))
+            return _record_of(end, context).bind(
+                lambda turn: completion_input(turn, turn.reply or reply or "", context.host)
+            )
     return Failure(BROKEN)
+
+
+def _record_of(end: TurnEnd, context: Context) -> Result[Turn, Refusal]:
+    if isinstance(end.record, Transcript):
+        return context.read_transcript(end.record, context.find_secret)
+    return Success(end.record(context.find_secret) if callable(end.record) else end.record)
 
 
 def keys_to_count(event: Event, judged: Judged, context: Context) -> set[Key]:
@@ -199,10 +206,21 @@ def keys_to_count(event: Event, judged: Judged, context: Context) -> set[Key]:
         for check, verdict in judged
         if check.counted and verdict.stops and (verdict.basis == "jev" or verdict.action != "deny")
     }
-    # Every end is noted, so that a lost count can be told from another hook's continuation.
-    if isinstance(event, TurnEnd) and context.guards_on("turn_end"):
-        keys.add(_ended(event))
-    return keys
+    if not isinstance(event, TurnEnd):
+        return keys
+    if context.host.names_turns:
+        # Every end is noted, so that a lost count can be told from another hook's continuation.
+        is_noted = bool(context.guards_on("turn_end"))
+    else:
+        # A turn that we continue keeps its number, and so its count of continuations.
+        is_noted = not keys and bool(context.guards_on("turn_end", "added_text"))
+    return keys | {_ended(event)} if is_noted else keys
+
+
+def _turn_of(event: Event, context: Context) -> Key:
+    if context.host.names_turns:
+        return event.turn
+    return (*event.turn, str(context.count(_ended(event))))
 
 
 def _ended(event: Event) -> Key:
@@ -248,6 +266,11 @@ def _as_possible(event: Event, context: Context, are_counted: bool, verdict: Ver
             why = _ALREADY_SHOWN if holds_secret(shown) else ""
         case _, "withhold":
             why = _ALREADY_SHOWN
+        case TurnEnd(), "continue" if not context.host.names_turns:
+            # Such a host may also forget that the turn was continued, so only our count can end it.
+            if are_counted:
+                return verdict
+            why = _UNCOUNTED
         case TurnEnd(was_continued=True), "continue":
             # Without a count, only the host's own flag can end the turn, after one continuation.
             if are_counted and context.count(_ended(event)) > 1:

@@ -14,7 +14,7 @@ from core.hosts.host import Host
 from core.parsing.jsondata import Json
 
 # How a host tells the agent where it has put a long output, or a background command's.
-_ANNOUNCEMENT: Final = r"(?i)(?:saved to|written to|full output):[^\n]{1,1024}"
+_ANNOUNCEMENT: Final = r"(?i)(?:saved to|written to|full output(?: see)?):[^\n]{1,1024}"
 _URL: Final = r"://\S+"
 _MOST_SAVED: Final = 1024
 _MOST_SOURCES: Final = 256
@@ -25,7 +25,7 @@ def source_of(tool: str, arguments: Json, cwd: str, find_secret: FindSecret) -> 
     path = path_in(arguments, cwd, find_secret)
     if not (command := _text_in(arguments, "command", "cmd")):
         return Source(path=path, cwd=cwd or None)
-    folder = _text_in(arguments, "cwd", "workdir")
+    folder = _text_in(arguments, "cwd", "workdir", "dir_path")
     return Source(
         path=path,
         command=command,

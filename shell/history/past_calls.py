@@ -59,15 +59,16 @@ def parts_of(host: Host, call: PastCall, settings: Settings) -> Result[tuple[Par
     """Whichever tools are guarded now."""
     situation = Situation(project=call.project or None, unwatched_input=host.unwatched_input)
 
+    event = _event(host, call)
+
     def part_for(each: calls.ToolCall) -> Result[Part, Refusal]:
-        value = calls.call_input(each, call.cwd, partial(find_secret, settings))
+        value = calls.call_input(each, event.cwd, partial(find_secret, settings))
         return value.bind(lambda given: GuardInput(given, situation).as_part(settings))
 
     def parts(made: tuple[calls.ToolCall, ...]) -> Result[tuple[Part, ...], Refusal]:
         patch = calls.patch_command(made)
         return collect(map(part_for, patch.changes if patch else made))
 
-    event = _event(host, call)
     return Failure(event.fault) if event.fault else event.read_calls().bind(parts)
 
 

@@ -4,6 +4,7 @@ import os
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
+from io import BufferedReader, FileIO
 from itertools import chain, islice
 from pathlib import Path
 from typing import Final
@@ -82,7 +83,8 @@ def calls_in(
     lines, known, unknown = _lines(path, gaps, advance), archives(), 0
     try:
         for line in islice(filter(bytes.strip, lines), _OPENING_LINES):
-            if host := next((name for name in known if known[name].recognises(line)), None):
+            likeness = {name: archive.likeness(line) for name, archive in known.items()}
+            if likeness[host := max(likeness, key=likeness.__getitem__)]:
                 gaps.damaged_lines += unknown
                 for call in known[host].read_calls(chain([line], lines), os.path.abspath(path)):
                     if isinstance(call, Damaged):
@@ -95,12 +97,11 @@ def calls_in(
         gaps.skipped_files[path] = f"cannot be read: {error.strerror}"
         return
     if unknown:
-        titles = " or ".join(all_hosts()[name].title for name in known)
-        gaps.skipped_files[path] = f"is not a transcript of {titles}, which is JSON Lines in UTF-8"
+        gaps.skipped_files[path] = "is not a transcript of a known host, as JSON Lines in UTF-8"
 
 
 def _lines(path: str, gaps: Gaps, advance: Callable[[int], object]) -> Iterator[bytes]:
-    with open(path, "rb", _BUFFER_BYTES) as file:
+    with BufferedReader(FileIO(path), _BUFFER_BYTES) as file:
         if file.peek().startswith(_DATABASE):
             yield from _database_lines(path, gaps)
             advance(size_of(path))

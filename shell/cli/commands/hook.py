@@ -27,10 +27,12 @@ def serve(words: Sequence[str], effects: Effects) -> int:
     except (Exception, KeyboardInterrupt):
         reply = {"systemMessage": FAILED}
     if reply:
+        name, _, _ = _arguments(words)
+        lines = host_named(name).printed(reply) if name else [reply]
         # The host may have gone. Unbuffered, so that Python has nothing to flush at exit.
         with suppress(OSError, AttributeError):
             stream = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)
-            data = memoryview(json.dumps(reply).encode() + b"\n")
+            data = memoryview("".join(json.dumps(line) + "\n" for line in lines).encode())
             while data:
                 data = data[stream.write(data) :]
     return 0

@@ -127,7 +127,7 @@ def test_an_empty_file_has_no_calls_and_any_other_is_named(reading):
     assert reading() == reading(b"\n") == ([], Gaps())
     _, gaps = reading(b"# Notes\n", {"a": 1})
     (why,) = gaps.skipped_files.values()
-    assert "not a transcript of Claude Code or Codex" in why
+    assert "not a transcript of a known host" in why
 
 
 def test_the_hosts_own_variables_move_their_folders(home, monkeypatch):

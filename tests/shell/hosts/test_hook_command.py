@@ -102,7 +102,7 @@ def test_a_session_starts_with_a_warning_of_what_is_missing(host):
     consented, strict = ["tool_guard", "prose_check"], {"on_failure": "block"}
     configure(*consented, "reply_review", export=consented, reply_review=strict)
     keyless, unconsented = hook(host, start, key="")["systemMessage"].splitlines()
-    assert "api_key_file" in keyless
+    assert "anvil-jev login" in keyless
     assert "enable reply_review --allow-export" in unconsented
     configure("tool_guard")
     assert hook(host, start) == {}
