@@ -60,7 +60,7 @@ def _locate(record: Record) -> Result[_Found, str]:
     host = host_named(record.host) if record.host in HOSTS else None
     if host and not host.archive:
         return Failure(f"The history keeps no text, and we cannot read {host.title}'s transcripts.")
-    if not (host and host.archive and record.session_id and record.call_id):
+    if not (host and host.archive and record.session_id and (record.call_id or record.tool)):
         return Failure("This entry names no tool call of a host's, and the history keeps no text.")
     archive, ended = host.archive(), in_utc(record.at)
     running: list[_Found] = []
