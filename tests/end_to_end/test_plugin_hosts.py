@@ -82,6 +82,14 @@ def test_opencode_continues_a_turn_once_in_its_tui_and_warns_under_run(agent, te
     # An agent that may only plan is still one.
     assert "Plan Mode" in json.dumps(json.loads(agent.requests[-1])["messages"][-1])
 
+    # A turn that the user interrupts is neither checked nor continued.
+    agent.script(agent.shell("echo RUNNING$((1+1)); sleep 60"), DONE)
+    screen.press("Again.", "Enter")
+    screen.wait_for("RUNNING2")
+    screen.press_until("Escape", lambda shown: "interrupted" in shown)
+    screen.press_until("C-d", lambda shown: "[exited]" in shown)
+    assert (len(agent.requests), len(agent.states)) == (1, 2)
+
     printed = agent.run(*steps)
     assert len(agent.requests) == 2
     assert "the turn is not continued" in printed

@@ -39,18 +39,22 @@ class _Part(Struct, frozen=True):
 
 
 class _Info(Struct, frozen=True):
-    role: str = "assistant"
+    role: str
     error: Any = None
-    finish: str = "stop"
+    finish: str = ""
 
 
 class _Message(Struct, frozen=True):
-    info: _Info = _Info()
+    info: _Info
     parts: tuple[_Part, ...] = ()
 
     @property
     def text(self) -> str:
         return "\n".join(it.text for it in self.parts if it.type == "text" and not it.synthetic)
+
+
+# A session is also idle after an error, an interruption or a call that the user refused.
+_ANSWERED: Final = _Info("assistant", finish="stop")
 
 
 def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
@@ -71,23 +75,26 @@ def _after_tool(sent: Payload) -> AfterTool:
 
 def _turn_end(sent: Payload) -> TurnEnd:
     messages = msgspec.convert(sent.messages, list[_Message])
-    last = messages[-1] if messages else _Message()
-    # An interrupted turn has an error, and one that the user stopped at a prompt has calls left.
-    is_whole = last.info == _Info()
+    last = messages[-1] if messages else _Message(_ANSWERED)
+    # OpenCode begins some turns by itself, such as for a background task's result.
+    was_asked_for = not messages or bool(_requests(messages))
     return TurnEnd(
         reply=last.text,
         record=partial(_turn, messages, sent.cwd),
         # A subagent's parent has already taken its result.
-        is_finished=is_whole and not sent.is_subagent,
+        is_finished=last.info == _ANSWERED and was_asked_for and not sent.is_subagent,
         is_subagent=sent.is_subagent,
     )
 
 
+def _requests(messages: Sequence[_Message]) -> list[str]:
+    return [each.text for each in messages if each.info.role == "user" and each.text]
+
+
 def _turn(messages: Sequence[_Message], cwd: str, find_secret: FindSecret) -> Turn:
-    requests = [each.text for each in messages if each.info.role == "user" and each.text]
     parts = (part for each in messages for part in each.parts if part.type == "tool")
     results = [run for part in parts for run in _runs(part.tool, part.state, cwd, find_secret)]
-    return Turn(requests[::-1], results[::-1])
+    return Turn(_requests(messages)[::-1], results[::-1])
 
 
 def _runs(tool: str, state: _State, cwd: str, find_secret: FindSecret) -> Iterator[ToolRun]:

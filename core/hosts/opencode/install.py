@@ -6,10 +6,12 @@ from core.hosts.opencode.locations import own_folder
 from core.hosts.plugins.install import installer
 
 _PLUGIN: Final = r"""
+import { isMainThread } from "node:worker_threads";
+
 export default async function ({ client, directory }) {
   const guard = connect(directory);
   // `opencode run` has no toasts, and exits as soon as the session is idle.
-  const isRun = process.argv.slice(2).includes("run");
+  const isRun = isMainThread && process.argv.slice(2).includes("run");
   // By session: the turn's first message, and the user's latest.
   const turns = new Map();
   let started, ending;

@@ -67,10 +67,12 @@ def _after_tool(sent: Payload) -> AfterTool:
 def _turn_end(sent: Payload) -> TurnEnd:
     messages = msgspec.convert(sent.messages, list[Message])
     last = next((each for each in reversed(messages) if each.role == "assistant"), Message(""))
+    # Another extension can begin a turn.
+    was_asked_for = not messages or any(each.role == "user" for each in messages)
     return TurnEnd(
         reply=last.text,
         record=partial(turn_of, messages, sent.cwd),
-        is_finished=last.stop_reason == "stop",
+        is_finished=last.stop_reason == "stop" and was_asked_for,
     )
 
 
