@@ -15,7 +15,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _INHERITED = ("ANVIL_", "XDG_", "TYPESAFE_", "NO_COLOR", "FORCE_COLOR", "SSLKEYLOGFILE", "COLUMNS")
-_HOST_FOLDERS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "ZOT_HOME")
+_HOST_FOLDERS = (
+    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_", "GEMINI_"),
+    *("OPENCODE_", "PI_CODING_AGENT_", "ZOT_HOME"),
+)
 
 
 @pytest.fixture(autouse=True)
