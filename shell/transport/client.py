@@ -2,8 +2,12 @@
 
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from threading import Lock
 from types import MethodType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from returns.result import Failure
 
@@ -19,10 +23,29 @@ from shell.transport.faults import TransportError, explain
 from shell.transport.lookups import Lookups
 from shell.transport.pool import Pool
 from shell.transport.trust import Trust
-from shell.transport.waiting import time_left
+from shell.transport.waiting import Task, time_left
 
 if TYPE_CHECKING:
     from shell.transport.connection import Connection
+
+_FIRST_CONNECTION: Final = Lock()
+
+
+@contextmanager
+def _importing_urllib3() -> Iterator[None]:
+    """Import it beside the block, and wait at the end, so that no later fork inherits half."""
+
+    def load() -> object:
+        return import_module("shell.transport.connection")
+
+    if _FIRST_CONNECTION.acquire(blocking=False):
+        # With no thread to spare, the caller imports it.
+        with suppress(RuntimeError):
+            Task(load, name="anvil-jev urllib3", daemon=False)
+    try:
+        yield
+    finally:
+        load()
 
 
 class _Route:
@@ -73,20 +96,20 @@ class _Process:
         host, port = route.proxy or (HOST, PORT)
         loading = self._trust.load()
         lookup = self._lookups.join(route, route.resolver, host, port)
-        # Imported here so that urllib3, the CA store and the lookup all load side by side.
-        from shell.transport.connection import Connection
+        # The CA store and urllib3 each take about as long to load as the host takes to reach.
+        with _importing_urllib3():
+            dialled = dial(lookup.addresses(deadline), deadline)
+            if dialled is None:
+                detail = f"No connection could be made to {host}:{port}."
+                raise TransportError("connect_failed", detail)
+            # TLS takes the descriptor over, so this closes it only after a failure.
+            with dialled:
+                from shell.transport.connection import Connection
 
-        addresses = lookup.addresses(deadline)
-        context = loading.result(deadline)
-        if context is None:
-            raise TransportError("tls_failed", "The CA store could not be loaded.")
-        dialled = dial(addresses, deadline)
-        if dialled is None:
-            raise TransportError("connect_failed", f"No connection could be made to {host}:{port}.")
-        # TLS takes the descriptor over, so this closes it only after a failure.
-        with dialled:
-            connection = Connection(dialled, context, deadline)
-            connection.secure(through_proxy=route.proxy is not None)
+                if (context := loading.result(deadline)) is None:
+                    raise TransportError("tls_failed", "The CA store could not be loaded.")
+                connection = Connection(dialled, context, deadline)
+                connection.secure(through_proxy=route.proxy is not None)
         return connection
 
 

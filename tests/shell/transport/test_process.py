@@ -44,6 +44,30 @@ def test_a_host_may_patch_ssl_after_our_first_call(sealed):
     assert python(sealed, script) == ["validated"]
 
 
+def test_the_first_call_connects_while_urllib3_is_imported(sealed):
+    script = """
+import sys
+connecting = threading.Event()
+def watch(event, arguments):
+    if event == "socket.connect":
+        connecting.set()
+    elif event == "import" and arguments[0] == "urllib3.poolmanager":
+        print(connecting.wait(20))
+sys.addaudithook(watch)
+print(call().reason)
+"""
+    assert python(sealed, script) == ["True", "validated"]
+
+
+def test_a_first_call_that_fails_leaves_no_import_half_done(sealed):
+    script = """
+import sys
+print(call(effects=shell.effects.Effects(resolver=lambda *_: [])).reason)
+print("Connection" in vars(sys.modules["shell.transport.connection"]))
+"""
+    assert python(sealed, script) == ["dns_failed", "True"]
+
+
 def test_a_hung_lookup_does_not_hold_the_exit(sealed):
     effects = "shell.effects.Effects(resolver=lambda *_: threading.Event().wait())"
     assert python(sealed, f"print(call(effects={effects}, timeout_seconds=0.5).reason)") == [
