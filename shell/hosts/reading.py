@@ -1,7 +1,9 @@
 """Reads the end of a host's transcript, in bounded memory however long it is."""
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Final
 
 from returns.result import Failure, Result, Success
@@ -13,10 +15,14 @@ from core.reasons import Refusal
 
 TAIL_BYTES: Final = 32 * 1024 * limits.KIB
 _BLOCK_BYTES: Final = 256 * limits.KIB
+_LAG_SECONDS: Final = 2
+_POLL_SECONDS: Final = 0.02
 
 
 def read_transcript(transcript: Transcript, find_secret: FindSecret) -> Result[Turn, Refusal]:
     """From its end, so that the cost is the turn's and not the session's."""
+    if transcript.has_caught_up and not _catches_up(transcript.path, transcript.has_caught_up):
+        return Failure(Refusal("invalid_input", "The host has not written this turn's transcript."))
     # Opening a FIFO would block.
     if not os.path.isfile(transcript.path):
         return Failure(Refusal("invalid_input", "The host keeps no transcript of this turn."))
@@ -25,6 +31,16 @@ def read_transcript(transcript: Transcript, find_secret: FindSecret) -> Result[T
     except OSError as error:
         detail = f"The host's transcript cannot be read: {error.strerror}."
         return Failure(Refusal("invalid_input", detail))
+
+
+def _catches_up(path: str, has_caught_up: Callable[[Iterable[bytes]], bool]) -> bool:
+    ends_at = time.monotonic() + _LAG_SECONDS
+    while time.monotonic() < ends_at:
+        with suppress(OSError):
+            if os.path.isfile(path) and has_caught_up(lines_from_end(path)):
+                return True
+        time.sleep(_POLL_SECONDS)
+    return False
 
 
 def lines_from_end(path: str, most_bytes: int = TAIL_BYTES) -> Iterator[bytes]:

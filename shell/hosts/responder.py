@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from core.catalog import GUARDS
 from core.hosts import router
 from core.hosts.decisions import Decision
-from core.hosts.events import Event, ReplyBatch, SessionStart, TurnEnd
+from core.hosts.events import BeforeTool, Event, ReplyBatch, SessionStart, TurnEnd
 from core.hosts.host import Host
 from core.hosts.router import Context
 from core.limits import ANSWER_SECONDS
@@ -80,6 +80,12 @@ class Responder:
         judged = list(zip(checks, verdicts, strict=True))
         kept = [self._counter.add(key) for key in router.keys_to_count(event, judged, context)]
         decision = router.decide(event, judged, context, are_counted=all(kept))
+        # A host with a protocol of its own has its own way to lift a question.
+        is_unasked = isinstance(event, BeforeTool) and event.leaves_unasked(decision.action)
+        if is_unasked and self.host.dialect:
+            from shell.hosts.unasked import way_through
+
+            decision = replace(decision, way_through=way_through(judged, self.checker.config))
         if not (context.settings_fault or any(each.annotations for each in verdicts)):
             return decision
         # Not before, since a verdict that needs no request should not pay for loading SQLite.

@@ -26,13 +26,10 @@ from core import limits
 from core.hosts import asking, events
 from core.hosts.calls import FindSecret, ToolCall
 from core.hosts.decisions import Decision, lines
-from core.hosts.dialect import Reply
+from core.hosts.dialect import Reply, names_in
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
 
-_NAMES: Final = ("hook_event_name", "tool_name", "session_id", "tool_use_id")
-# The plugin writes the names first. From here on, one could be the agent's or a tool's.
-_FOREIGN: Final = re.compile(r'"(?:tool_input|tool_response|text|messages)"')
 _ID: Final = re.compile(rb'\{\s*"id"\s*:\s*(\d{1,18})\s*[,}]')
 # The host adds its countdown to the last line, which therefore must not be the call.
 _UNANSWERED: Final = "Without an answer, the call is stopped."
@@ -71,13 +68,7 @@ class PluginDialect(Struct, frozen=True, kw_only=True):
         return self._event(msgspec.convert(fields, Payload), None)
 
     def salvage(self, remains: Mapping[str, Json] | str, fault: Refusal) -> events.Event:
-        if isinstance(remains, str):
-            own = _FOREIGN.split(remains, maxsplit=1)[0]
-            found = (re.search(rf'"({key})"\s*:\s*"([\w.-]+)"', own) for key in _NAMES)
-            remains = {each[1]: each[2] for each in found if each}
-        known = {key: each for key in _NAMES if isinstance(each := remains.get(key), str) and each}
-        sent = msgspec.convert({"hook_event_name": "PreToolUse", **known}, Payload)
-        return self._event(sent, fault)
+        return self._event(msgspec.convert(names_in(remains), Payload), fault)
 
     def _event(self, sent: Payload, fault: Refusal | None) -> events.Event:
         event = replace(self._particulars(sent), turn=(sent.session_id, sent.turn_id))
@@ -103,7 +94,7 @@ class PluginDialect(Struct, frozen=True, kw_only=True):
         fields = {"notice": lines(decision.for_user, decision.notice)}
         match event, decision.action:
             case events.BeforeTool(), "ask" | "deny":
-                fields["block"] = _refusal(decision)
+                fields["block"] = decision.for_agent
             case events.AfterTool(), "withhold":
                 fields["output"] = decision.for_agent
             case events.AfterTool(), "warn":
@@ -115,10 +106,6 @@ class PluginDialect(Struct, frozen=True, kw_only=True):
             case events.TurnEnd(), "continue":
                 fields["notice"] = lines(fields["notice"], _CANNOT_CONTINUE)
         return {key: text for key, text in fields.items() if text}
-
-
-def _refusal(decision: Decision) -> str:
-    return lines(decision.for_user, decision.next_step)
 
 
 def is_asked(event: events.BeforeTool, decision: Decision) -> bool:
@@ -133,7 +120,7 @@ def with_question(event: events.BeforeTool, decision: Decision, find_secret: Fin
         "lifts": asking.GO_ON,
         "timeout": limits.ASK_SECONDS * 1000,
     }
-    reply: Reply = {"block": _refusal(asking.settled(decision, "decline", None))}
+    reply: Reply = {"block": asking.settled(decision, "decline", None).for_agent}
     return reply | {"question": question} | ({"notice": decision.notice} if decision.notice else {})
 
 

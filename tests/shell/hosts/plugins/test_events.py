@@ -75,6 +75,13 @@ def test_a_question_is_a_refusal_until_the_user_lifts_it():
     assert question["choices"][0] != question["lifts"] == question["choices"][1]
 
 
+@on_both_hosts
+def test_a_question_that_cannot_be_put_says_how_to_let_the_call_through(host):
+    configure("tool_guard")
+    reply = answer(host, call(host, "bash", command="git reset --hard"))
+    assert [text.count("anvil-jev rule add quiet") for text in reply.values()] == [1, 1]
+
+
 def test_a_denial_is_never_a_question():
     configure("tool_guard", tool_guard={"on_block": "deny"})
     reply = answer(PI, call(PI, "bash", command="git reset --hard", can_ask=True))
