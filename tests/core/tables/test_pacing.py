@@ -77,6 +77,13 @@ def test_one_rate_limit_that_fails_every_call_in_flight_does_not_end_the_run():
     assert pacer.stopped is None
 
 
+@pytest.mark.parametrize("reason", ["disabled", "policy_changed"])
+def test_an_off_switch_is_one_cause_wherever_a_call_met_it(reason):
+    pacer = started(1)
+    pacer.end(100, [SENT.refused(Refusal(reason))], 0)
+    assert pacer.stopped.reason == "policy_changed"
+
+
 def test_a_rate_limit_that_lasts_ten_minutes_ends_the_run():
     pacer = started(3)
     for now in (5.0, 604.0):
