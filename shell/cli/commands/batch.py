@@ -10,8 +10,9 @@ from returns.result import Result, Success
 
 from core.gate.policy import intend
 from core.reasons import recover
+from core.results import notices
 from core.results.annotation import Annotation, masked_summary
-from core.tables.pacing import INTERRUPTED, Limits, explain_stop
+from core.tables.pacing import INTERRUPTED, Limits
 from core.tables.packing import MOST_PACKED
 from core.tables.pricing import about_dollars
 from core.tables.summary import Failures, TablePreview, TableRun
@@ -111,7 +112,7 @@ def _refused(annotation: Annotation) -> Reported:
 
 def _report(done: TableRun, out: str) -> Report:
     why = None if done.is_complete else done.stopped
-    stopped = why and {"reason": why.reason, "message": explain_stop(why, CAPABILITY)}
+    stopped = why and {"reason": why.reason, "message": notices.hint(why, CAPABILITY)}
     data = msgspec.to_builtins(done) | {"stopped": stopped, "complete": done.is_complete}
     failure = _EXIT_INTERRUPTED if done.stopped == INTERRUPTED else EXIT_FLAGGED
     return Report(
@@ -166,7 +167,7 @@ def _show_run(screen: "Screen", done: TableRun, out: str) -> None:
     _show_masked(screen, done.masked)
     if not done.is_complete:
         if done.stopped:
-            screen.line(("Stopped. ", "bad"), explain_stop(done.stopped, CAPABILITY))
+            screen.line(("Stopped. ", "bad"), notices.hint(done.stopped, CAPABILITY))
         screen.line("The same command again sends only the rows that have no answer.")
     if counts.answered:
         screen.line(("Jev advisory | judge | not proof or approval", "quiet"))

@@ -8,7 +8,6 @@ from typing import Literal
 import pytest
 
 import shell
-from shell.api.ask_many import ask_many
 from shell.testing import ScriptedProvider, Spies, enabling
 from tests.support.fake_secrets import github_token
 from tests.support.resources import our_threads, threads_limited_to
@@ -24,7 +23,7 @@ class Triage(shell.Questions):
 
 def ask(items, provider=None, **options):
     options = {"state": lambda number: {"text": text_of(number)}, **ON, **options}
-    return ask_many(Triage, items, effects=Spies(provider or Faulty()).effects, **options)
+    return shell.ask_many(Triage, items, effects=Spies(provider or Faulty()).effects, **options)
 
 
 def reasons(results):
@@ -53,7 +52,9 @@ def test_an_endless_iterable_is_read_only_a_little_ahead_and_leaving_ends_the_ru
 
 def test_a_closed_gate_gives_every_item_its_reason_and_takes_no_state():
     spies = Spies(hostile=True)
-    results = ask_many(Triage, range(3), state=lambda _: 1 / 0, config={}, effects=spies.effects)
+    results = shell.ask_many(
+        Triage, range(3), state=lambda _: 1 / 0, config={}, effects=spies.effects
+    )
     assert (reasons(results), spies.untouched) == (["disabled"] * 3, True)
 
 
@@ -86,16 +87,15 @@ def test_a_slow_iterable_does_not_hide_a_refused_key():
 def test_a_programs_runs_share_one_rate(standin):
     script = f"""
 import time, shell
-from shell.api.ask_many import ask_many
 from shell.testing import Spies, enabling
 class One(shell.Questions):
     one: shell.YesNo = shell.question("Is it?")
 loopback = lambda *_: [{standin.address!r}]
 effects = shell.Effects(credentials=Spies().credentials, resolver=loopback)
 on = dict(config=enabling("judge", timeout_seconds=60), allow_export=True, effects=effects, rate=2)
-list(ask_many(One, ["a", "b"], **on))
+list(shell.ask_many(One, ["a", "b"], **on))
 began = time.monotonic()
-list(ask_many(One, ["c"], generation=lambda: time.monotonic() - began > 0.5, **on))
+list(shell.ask_many(One, ["c"], generation=lambda: time.monotonic() - began > 0.5, **on))
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=50)
     assert sorted(request.json["state"] for request in standin.requests) == ["a", "b"]
