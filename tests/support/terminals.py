@@ -31,7 +31,7 @@ def terminals(sealed):
         lasting = [
             "sh",
             "-c",
-            '"$@"; echo "[exited]"; exec sleep infinity',
+            'trap : INT; "$@"; echo "[exited]"; exec sleep infinity',
             "sh",
             "env",
             *variables,
