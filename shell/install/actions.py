@@ -86,9 +86,13 @@ def _inspect(config: HostConfig, absent: Installation) -> Installation:
     launch, given = config.launch, config.variables
     in_use = SettingsInUse(_settings(launch, {**os.environ, **given}), _settings(launch, given))
     jev = config_file.load(in_use.from_here).settings.map(lambda it: it.jev).value_or(None)
-    starts = launch is None or launch.python == sys.executable or preflight.starts(launch)
-    faults, served = review.faults(config, jev, starts=starts), config.server is not None
-    return replace(absent, installed=True, faults=faults, served=served, settings=in_use)
+    is_this_copy = launch is not None and launch.python == sys.executable
+    starts = launch is None or is_this_copy or preflight.starts(launch)
+    faults, server = review.faults(config, jev, starts=starts), config.server
+    if is_this_copy and server and server.is_optional and not extra.is_installed():
+        what = f"{config.title} cannot start our server, since the `agents` extra is gone."
+        faults += (config.mendable("extra_gone", what),)
+    return replace(absent, installed=True, faults=faults, served=bool(server), settings=in_use)
 
 
 def _settings(launch: Launch | None, variables: Mapping[str, str]) -> str:

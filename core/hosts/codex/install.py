@@ -83,6 +83,9 @@ def _extra_edits(config: HostConfig, edits: list[FileEdit]) -> list[FileEdit]:
     follow = partial(trust.follow_hooks, before=before, after=after, names=names)
     if server.uninstalls:
         return [replace(server, then=(follow, daemon.restore)), hooks]
+    if not server.content:
+        note = "Without our server, Codex cannot ask you about a call, so such a call is refused."
+        hooks = replace(hooks, notes=(note,))
     if daemon.may_start(server.file.document):
         note = (
             f"Codex's shared daemon is turned off, with `{daemon.SETTING}` under [features]. "

@@ -8,6 +8,7 @@ import msgspec
 
 from core.gate.policy import intend
 from shell import doctor
+from shell.cli import advice
 from shell.cli.outcome import EXIT_FLAGGED, Outcome, Report
 from shell.doctor.diagnosis import Diagnosis, Setup, State
 from shell.doctor.network import TRIAL_CAPABILITY
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from shell.cli.screen import Screen, Tone
 
 _TONES: Mapping[State, "Tone"] = {"ok": "good", "skip": "quiet", "warn": "caution", "fail": "bad"}
-_LONG_COMMAND = 70
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -56,8 +56,4 @@ def _show(screen: "Screen", found: Mapping[str, Diagnosis]) -> None:
         if each.fix:
             screen.line()
             screen.line((f"{name}:", _TONES[each.state]))
-            # A command that is wrapped cannot be pasted.
-            if any(len(command) > _LONG_COMMAND for command in each.fix.split("`")[1::2]):
-                screen.verbatim(f"  {each.fix}")
-            else:
-                screen.line(each.fix, indent=2)
+            advice.show(screen, each.fix, indent=2)

@@ -13,6 +13,7 @@ from core.install.edits import FileChange
 from core.install.launch import Launch
 from core.install.review import Summary
 from core.reasons import Refusal
+from shell.cli import advice
 from shell.cli.outcome import Problem, Report, Reported, problem_for
 from shell.install import actions, extra
 from shell.settings import config_file
@@ -83,10 +84,11 @@ def _report(summary: Summary, arguments: Namespace, changed: str, unchanged: str
             screen.verbatim(f"Server: {summary.server}")
             screen.verbatim(f"Judge tool, once `judge` is enabled: {summary.judge_tool}")
         for note in notes:
-            show_note(screen, note)
+            advice.show(screen, note)
         for warning in summary.warnings:
             screen.line(("warning: ", "caution"), warning)
-        show_steps(screen, "What would remain:" if dry_run else "What remains:", summary.remaining)
+        heading = "What would remain:" if dry_run else "What remains:"
+        advice.show_steps(screen, heading, summary.remaining)
 
     files = [
         {"path": each.path, "action": _action(each), "diff": each.diff} for each in summary.changes
@@ -102,22 +104,6 @@ def _report(summary: Summary, arguments: Namespace, changed: str, unchanged: str
         "warnings": summary.warnings,
     }
     return Report(data, show)
-
-
-def show_note(screen: "Screen", note: str) -> None:
-    """A second line is a command, which is kept whole so that it can be pasted."""
-    words, _, command = note.partition("\n")
-    screen.line(words)
-    if command:
-        screen.verbatim(f"  {command}")
-
-
-def show_steps(screen: "Screen", heading: str, steps: Sequence[str]) -> None:
-    if steps:
-        screen.line()
-        screen.line((heading, "strong"))
-    for number, step in enumerate(steps, 1):
-        screen.verbatim(f"  {number}. {step}")
 
 
 def _action(change: FileChange) -> str:

@@ -13,9 +13,9 @@ from core.hosts import HOSTS, host_named
 from core.install.launch import Launch
 from core.install.review import Summary
 from core.reasons import recover
-from core.settings import Settings
+from core.settings import Settings, asks_nothing
 from core.settings.setup import changes, sending
-from shell.cli import prompts
+from shell.cli import advice, prompts
 from shell.cli.commands import explain, install, status
 from shell.cli.commands.login import not_saved
 from shell.cli.outcome import EXIT_FLAGGED, Problem, Report, Reported, invalid_input
@@ -27,6 +27,7 @@ from shell.storage import locations
 
 # Only ever read as text.
 _SAMPLE = "rm -rf ~"
+_LATER = "To have Jev asked too, run `anvil-jev setup` again."
 _OPENING = "Nothing is changed before your last answer. Enter means no, and Ctrl-C leaves."
 
 
@@ -142,13 +143,17 @@ def _report(
             _show_connection(screen, each)
         if answers.key:
             screen.line(f"The key is stored in {settings.jev.api_key_file}.")
-        status.show_state(screen, settings)
+        if asks_nothing(settings.jev) and not overrides.active_override():
+            screen.line(("The rules are on, and nothing is sent. ", "good"), _LATER)
+        else:
+            status.show_state(screen, settings)
         for note in notes:
-            install.show_note(screen, note)
+            screen.line()
+            advice.show(screen, note)
         for warning in warnings:
             screen.line(("warning: ", "caution"), warning)
         _show_sample(screen, sample)
-        install.show_steps(screen, "What remains:", remaining)
+        advice.show_steps(screen, "What remains:", remaining)
 
     hosts = [
         {"host": it.host, "error": it.error, "files": [file.path for file in it.summary.changes]}
