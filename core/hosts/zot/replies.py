@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Final, TypeAlias
 
 import msgspec
+from msgspec.structs import replace
 
 from core import __version__, limits
 from core.hosts import judge_tool
@@ -25,11 +26,7 @@ ANSWER_SECONDS: Final = 4.4
 _EVENTS = ("session_start", "turn_start", "turn_end", "user_prompt_submit", "tool_result")
 # Even if every character is escaped, the frame stays under the 4 MiB at which zot hangs up.
 _LONGEST_REPLACEMENT = 512 * limits.KIB
-_ASK_THE_USER = (
-    "zot cannot ask, so the call was refused. Stop and get the user's decision. If they agree, "
-    "they type /jev allow, and you may then make the identical call once."
-)
-_USER_DECIDES = "It was refused. Type /jev allow to see the call and decide."
+_WAY_THROUGH = "type /jev allow, which shows the call. Then the identical call may be made once."
 _LIFTED = "The call goes ahead this once, by your /jev allow."
 _STILL_SHOWN = "zot's TUI and --json may still show the original."
 
@@ -78,8 +75,9 @@ def answer(call: Intercept, decision: Decision, *, lifted: bool = False) -> list
         case "ask" if lifted:
             remarks["ask"] = _LIFTED
         case "ask":
-            remarks["ask"] = _USER_DECIDES
-            response |= {"block": True, "reason": f"{decision.reason} {_ASK_THE_USER}"}
+            refused = replace(decision, details="", way_through=_WAY_THROUGH).unasked()
+            remarks["ask"] = refused.details
+            response |= {"block": True, "reason": refused.for_agent}
         case "deny":
             reasons = (verdict.for_agent for verdict in decision.verdicts if verdict.stops)
             response |= {"block": True, "reason": " ".join(reasons)}

@@ -171,7 +171,9 @@ def _consent(name: str, jev: JevSettings) -> "Span":
     if name in GUARDS and not getattr(jev, name).enforce:
         mode = f" It only observes, until `anvil-jev set {name}.enforce true`."
     if name in jev.export:
-        return f"Standing consent: it does so from now on without asking.{mode}", "caution"
+        when = "for an agent or `check`" if name in GUARDS else "for an agent's judge tool"
+        others = "Any other call still needs --allow-export."
+        return f"Standing consent: {when}, it does so without asking. {others}{mode}", "caution"
     if is_rules_only(name, jev):
         grant = f"`anvil-jev enable {name} --allow-api --allow-export`"
         return f"To have Jev asked too, {grant} sends TypeSafe {CATALOG[name].sends}.{mode}"

@@ -106,7 +106,7 @@ def test_an_ask_is_a_refusal_that_sends_the_agent_to_the_user():
     with running({"destructive": 0.9}) as zot:
         response = zot.call("bash", command="rm -rf data")
     assert response["block"] is True
-    assert "get the user's decision" in response["reason"]
+    assert "they alone can type /jev allow" in response["reason"]
     assert "/jev allow" in response["notes"][0]
     assert [entry.record.decision.action for entry in history.recent(5)] == ["ask"]
 
