@@ -28,7 +28,7 @@ TABLES = st.dictionaries(AWKWARD, VALUES, max_size=2)
 GROUPS = st.lists(
     st.fixed_dictionaries({}, optional={"hooks": st.lists(TABLES, max_size=2)}), max_size=2
 )
-EVENTS = st.dictionaries(st.sampled_from(["PreToolUse", "Stop", "Other"]), GROUPS)
+EVENTS = st.dictionaries(st.sampled_from(["PreToolUse", "UserPromptSubmit", "Other"]), GROUPS)
 SERVERS = st.dictionaries(AWKWARD, TABLES, max_size=2)
 TOML_LINES = st.sampled_from(
     ["", "# it's [x]", 'k{} = """\n[t]\\"""\n"""""', "k{} = '''\n#'''''", "k{} = [\n[1], # ']\n]"]

@@ -101,9 +101,11 @@ class FileEdit(Struct, frozen=True):
                 edited = edit(edited, document)
             return edited
 
-        if self.content:
-            return self.file.section.add(text, document, self.name, self.content).map(finish)
-        return Success(finish(self.file.section.remove(text, document, self.empties)))
+        section = self.file.section
+        if not self.content:
+            return Success(finish(section.remove(text, document, self.empties)))
+        added = section.add(text, document, self.name, self.content)
+        return added.map(lambda it: finish(section.trim(it, document, self.content, self.empties)))
 
     def _change(self, before: str | None, old: HostFile, new: HostFile) -> FileChange:
         section = self.file.section

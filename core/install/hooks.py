@@ -6,7 +6,7 @@ reinstall and does not revoke a host's trust.
 
 import json
 from collections.abc import Iterator, Sequence
-from itertools import chain, count
+from itertools import chain, count, groupby, islice
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -106,18 +106,22 @@ class HookList(ConfigSection):
 
     def add(self, text: str, document: Table, name: str, content: Table) -> Result[str, Refusal]:
         text = or_empty_object(text)
-        spare = [*self._ours(document)]
+        ours = self._ours(document)
         for event in content:
             end = len(list_at(table_at(document, "hooks"), event))
             places = chain(
-                [position for position in spare if position[0] == event],
+                [position for position in ours if position[0] == event],
                 ((event, end, index) for index in count()),
             )
             for handler, place in zip(list_at(content, event), places, strict=False):
                 _, group, index = place
                 text = json_text.put(text, ("hooks", event, group, "hooks", index), handler)
-                spare = [position for position in spare if position != place]
-        return Success(_without(text, document, spare, {}))
+        return Success(text)
+
+    def trim(self, text: str, document: Table, content: Table, empties: EmptyContainers) -> str:
+        by_event = groupby(self._ours(document), key=lambda position: position[0])
+        spare = (islice(each, len(list_at(content, event)), None) for event, each in by_event)
+        return _without(text, document, [*chain.from_iterable(spare)], empties)
 
     def remove(self, text: str, document: Table, empties: EmptyContainers) -> str:
         return _without(text, document, [*self._ours(document)], empties)

@@ -59,6 +59,10 @@ class ConfigSection(ABC):
     @abstractmethod
     def remove(self, text: str, document: Table, empties: EmptyContainers, /) -> str: ...
 
+    def trim(self, text: str, document: Table, content: Table, empties: EmptyContainers, /) -> str:
+        """After `add`, takes out the parts of an earlier install that `content` does not have."""
+        return text
+
     def place(self, name: str, /) -> tuple[str, ...]:
         """The keys that lead to it, which are none if it is the whole file."""
         return ()

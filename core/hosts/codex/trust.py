@@ -137,7 +137,9 @@ def _matcher_at(hooks: Table, position: Position) -> object:
 
 
 def _hash(hooks: Table, position: Position, handler: Table) -> str:
-    identity: dict[str, object] = {"event_name": _label(position[0]), "hooks": [handler]}
+    # Codex fills in a command's default before it hashes it.
+    defaults: Table = {"async": False} if handler.get("type") == "command" else {}
+    identity: dict[str, object] = {"event_name": _label(position[0]), "hooks": [defaults | handler]}
     # Stop has nothing to match, so Codex leaves its matcher out.
     if position[0] != "Stop" and (matcher := _matcher_at(hooks, position)) is not None:
         identity["matcher"] = matcher
