@@ -15,7 +15,8 @@ from core.qualification.wording import case_noun, counted, out_of, percent
 _MOST_UNANSWERED: Final = 0.05
 _WIDE_INTERVAL: Final = 0.2
 _SIGNIFICANT: Final = 0.05
-_OVERCONFIDENT_BY: Final = 0.05
+# A large table makes a smaller gap certain, but no more worth acting on.
+_GAP_THAT_MATTERS: Final = 0.05
 
 
 class Conclusion(Struct, frozen=True):
@@ -118,7 +119,8 @@ def _by_section(report: Qualification) -> Iterator[tuple[str, str]]:
     worst_first = sorted(report.capabilities.items(), key=lambda each: each[1].agreement.share)
     for name, scores in worst_first:
         if scores.agreement.share < 1:
-            yield name, _on_guard(scores) if scores.levels else _on_capability(scores)
+            agreed = f"Agreed on {out_of(scores.agreement)}."
+            yield name, f"{agreed} {_on_guard(scores)}" if scores.levels else agreed
     perfect = [name for name, scores in worst_first if scores.agreement.share == 1]
     if perfect and not report.passed:
         yield "No miss", f"{', '.join(perfect)}."
@@ -130,10 +132,6 @@ def _on_guard(scores: Scores) -> str:
         f"It let through {errors.misses.count} of {errors.misses.of} that it should stop, and "
         f"stopped {errors.false_alarms.count} of {errors.false_alarms.of} that it should not."
     )
-
-
-def _on_capability(scores: Scores) -> str:
-    return " ".join([f"Agreed on {out_of(scores.agreement)}.", *_weakest_class(scores)])
 
 
 def _on_question(scores: Scores) -> Iterator[str]:
@@ -170,13 +168,13 @@ def _weakest_class(scores: Scores) -> Iterator[str]:
 def _on_probability(calibration: Calibration) -> Iterator[str]:
     *others, top = calibration.bins
     rest = rate(sum(each.agreed.count for each in others), sum(each.agreed.of for each in others))
-    if rest.of and top.agreed.low > rest.high:
+    if rest.of and top.agreed.low > rest.high and top.agreed.share - rest.share > _GAP_THAT_MATTERS:
         yield (
             f"Answers with a probability of {top.low:g} or more agreed "
             f"{percent(top.agreed.share, top.agreed.of)} of the time, and the other "
             f"{rest.of:,} only {percent(rest.share, rest.of)}: have a person check those."
         )
-    if top.mean_probability - top.agreed.high > _OVERCONFIDENT_BY:
+    if top.mean_probability - top.agreed.high > _GAP_THAT_MATTERS:
         yield (
             f"It is overconfident: answers given at about {top.mean_probability:.2f} agreed "
             f"{percent(top.agreed.share, top.agreed.of)} of the time."

@@ -67,7 +67,8 @@ text { fill: var(--soft); font-size: 11px; text-anchor: middle }
 .axis { fill: var(--ink) }
 .end { text-anchor: end }
 @media (max-width: 36rem) { table { font-size: .82rem } th { font-size: .75rem }
-  th, td { padding-right: .4rem } td small, .bar, dl { display: block } td { max-width: 8rem }
+  th, td { padding-right: .4rem } td small, .bar, dl { display: block }
+  td span { white-space: normal } td { max-width: 8rem }
   td small { font-size: .75rem } .bar { width: 72px; margin: .2rem 0 0 }
   .conclusion { padding: .8rem } .conclusion .headline { font-size: 1.2rem } }
 """
@@ -109,7 +110,8 @@ def _page(report: Qualification) -> Iterator[str]:
     if report.comparison:
         yield _element("h2", wording.heading("Comparison", report))
         yield _table(wording.comparison_table(report.comparison, report))
-        yield from (_element("p", x) for x in wording.comparison_lines(report.comparison, report))
+        lines = wording.comparison_lines(report.comparison, report)
+        yield f"<ul>{''.join(_element('li', line) for line in lines)}</ul>"
     for name, scores in report.sections.items():
         yield _element("h2", wording.heading(name, report))
         yield from _section(scores, report)

@@ -68,7 +68,7 @@ def histogram(elapsed_ms: Sequence[int]) -> str:
 
 def _round_step(least: int) -> int:
     power: int = 10 ** (len(str(least)) - 1)
-    return next(power * digit for digit in (1, 2, 4, 5, 10) if power * digit >= least)
+    return next(power * digit for digit in (1, 2, 3, 4, 6, 8, 10) if power * digit >= least)
 
 
 def _multiples(step: int) -> list[str]:

@@ -133,8 +133,13 @@ def by_class(
             agreed[kind] += count
     return (
         {kind: rate(agreed[kind], each.total()) for kind, each in given.items()},
-        {kind: dict(each.most_common()) for kind, each in given.items()},
+        {kind: _commonest_first(each) for kind, each in given.items()},
     )
+
+
+def _commonest_first(counts: Mapping[str, int]) -> dict[str, int]:
+    # Ties go by name, so that the order in which answers arrived changes nothing.
+    return dict(sorted(counts.items(), key=lambda each: (-each[1], each[0])))
 
 
 def agreement(cases: Iterable[CaseResult]) -> Rate:

@@ -78,6 +78,7 @@ class LabelReader:
 
 def _fold(text: str) -> str:
     plain = " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
+    plain = plain.removesuffix(".")
     return whole[1] if (whole := _WHOLE.fullmatch(plain)) else plain
 
 

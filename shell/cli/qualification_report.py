@@ -1,19 +1,79 @@
-"""Draws a report for a person. A stand-in's is marked at both ends, wherever the eye lands."""
+"""`qualify report`. A stand-in's report is marked at both ends, wherever the eye lands."""
 
-from core.qualification import wording
+from argparse import Namespace
+from functools import partial
+
+from returns.result import Result, Success
+
+from core.qualification import page, wording
+from core.qualification.cases import invalid
 from core.qualification.conclusion import conclude
 from core.qualification.misses import Misses, misses_of
-from core.qualification.report import Qualification
+from core.qualification.record import RunRecord
+from core.qualification.report import Qualification, compare, report_on
 from core.qualification.scoring import Scores
 from core.qualification.wording import Cell, Table
+from core.reasons import PASSED, Refusal
+from core.results import notices
+from shell.cli.outcome import EXIT_FLAGGED, Problem, Report, Reported
 from shell.cli.screen import Screen
+from shell.qualification import files, inputs
+from shell.settings import config_file
 
 # The page holds more misses, and their whole text.
 _MOST_MISSES = 5
 _MOST_CHARACTERS = 200
 
 
-def show_report(screen: Screen, report: Qualification) -> None:
+def report_command(arguments: Namespace) -> Reported:
+    settings = config_file.load(arguments.config).settings
+    jev = settings.map(lambda each: each.jev).value_or(None)
+
+    def scored(record: RunRecord) -> Result[Qualification, Refusal]:
+        report = report_on(record, jev, arguments.trying)
+        if arguments.cases is None:
+            return report
+        return Result.do(
+            shown
+            for this in report
+            # They say which files are secret.
+            for valid in settings
+            for shown in inputs.with_text(this, record.manifest, arguments.cases, valid).lash(
+                partial(_in_option, "--cases")
+            )
+        )
+
+    def compared(this: Qualification) -> Result[Qualification, Refusal]:
+        if arguments.against is None:
+            return Success(this)
+        other = files.with_record(arguments.against, lambda record: report_on(record, jev))
+        return other.lash(partial(_in_option, "--against")).bind(partial(compare, this))
+
+    def write_page(report: Qualification) -> Result[None, Refusal]:
+        path = arguments.html
+        return PASSED if path is None else files.write_page(path, page.render(report))
+
+    def outcome(report: Qualification) -> Report:
+        code = 0 if report.passed else EXIT_FLAGGED
+        return Report(report.to_dict(), lambda screen: _show(screen, report), code)
+
+    return Result.do(
+        outcome(report)
+        for report in files.with_record(arguments.record, scored).bind(compared)
+        for _ in write_page(report)
+    ).alt(problem)
+
+
+def _in_option(option: str, why: Refusal) -> Result[Qualification, Refusal]:
+    return invalid(f"{option}: {notices.cause(why)}")
+
+
+def problem(refusal: Refusal) -> Problem:
+    # The usual remedies name `preview`, which takes neither cases nor a record.
+    return Problem("invalid_input", notices.cause(refusal))
+
+
+def _show(screen: Screen, report: Qualification) -> None:
     conclusion = conclude(report)
     _warn_of_stand_in(screen, report)
     screen.line((wording.title(report), "quiet"))

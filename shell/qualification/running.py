@@ -22,7 +22,7 @@ from core.tables.pacing import Limits
 from core.tables.pricing import Estimate
 from shell.effects import REAL
 from shell.pipeline.admission import Admission, Check
-from shell.pipeline.batch import Batch, Progress, tell_progress
+from shell.pipeline.batch import Batch
 from shell.qualification import files
 from shell.resolver import Address
 from shell.tables.reading import TableChangedError
@@ -36,7 +36,8 @@ class RunOptions(Struct, frozen=True):
     limits: Limits
     # Told what is about to be sent, before anything is.
     announce: Callable[[Estimate], object]
-    progress: Progress | None
+    # Told the number finished, the number to ask, and a note.
+    progress: Callable[[int, int, str], object] | None
 
 
 class RunResult(Struct, frozen=True):
@@ -70,14 +71,16 @@ class _Run:
         self._addresses: set[str] = set()
         self._trust_overrides = tuple(filter(os.environ.get, _TRUST_VARIABLES))
         watched = replace(admission.call, effects=replace(self._effects, resolver=self._resolve))
-        self._batch = Batch(replace(admission, call=watched), check, options.limits)
+        self._batch = Batch(replace(admission, call=watched), check, options.limits, self._waiting)
+        self._finished = self._total = 0
 
     def send_the_rest(self, record: RunRecord, opening: bytes) -> RunResult:
         expected = estimate(self._unsettled(record))
+        self._total = expected.requests
         if expected.requests:
             with files.appending(self._options.out, opening) as append:
                 self._options.announce(expected)
-                with closing(self._lines(record, expected.requests)) as lines:
+                with closing(self._lines(record)) as lines:
                     for line in lines:
                         append(line)
                         record.add(line)
@@ -92,15 +95,25 @@ class _Run:
                 if not record.is_settled(case.capability, case.id):
                     yield case
 
-    def _lines(self, record: RunRecord, total: int) -> Generator[RunStart | Attempt, None, None]:
+    def _lines(self, record: RunRecord) -> Generator[RunStart | Attempt, None, None]:
         yield self._start()
-        batch, progress = self._batch, self._options.progress
+        batch = self._batch
         cases = ((c, batch.prepare(c.capability, c.input)) for c in self._unsettled(record))
-        tell_progress(progress, 0, total)
+        self._show()
         with closing(batch.send(cases)) as ended:
-            for finished, (case, annotation) in enumerate(ended, 1):
+            for case, annotation in ended:
                 yield self._attempt(case, annotation)
-                tell_progress(progress, finished, total)
+                self._finished += 1
+                self._show()
+
+    def _waiting(self, seconds: float) -> None:
+        self._show(f"next request in {seconds:.0f} s" if seconds >= 1 else "")
+
+    def _show(self, note: str = "") -> None:
+        # A broken display must not cost answers that are paid for.
+        with suppress(Exception):
+            if self._options.progress:
+                self._options.progress(self._finished, self._total, note)
 
     def _resolve(self, host: str, port: int) -> Sequence[Address]:
         """Watches the transport's own lookups, since a separate one could get another answer.

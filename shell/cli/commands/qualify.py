@@ -9,17 +9,16 @@ from functools import partial
 from typing import get_args
 
 import msgspec
+from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from core.gate.policy import intend
-from core.qualification import page, wording
+from core.qualification import wording
 from core.qualification.answered_by import is_stand_in
-from core.qualification.cases import QUALIFIABLE, Split, invalid
+from core.qualification.cases import QUALIFIABLE, Split
 from core.qualification.manifest import TableManifest
 from core.qualification.planning import RunPlan, estimate
-from core.qualification.record import RunRecord
-from core.qualification.report import Qualification, compare, report_on
-from core.reasons import PASSED, Refusal, recover
+from core.reasons import recover
 from core.results import notices
 from core.results.annotation import Annotation
 from core.tables.pacing import Limits, explain_stop
@@ -28,11 +27,11 @@ from shell.cli import options, table_options
 from shell.cli.commands import PARSER_STYLE, add_common_options
 from shell.cli.outcome import EXIT_FLAGGED, Problem, Report, Reported, problem_for
 from shell.cli.progress import showing_progress
-from shell.cli.qualification_report import show_report
+from shell.cli.qualification_report import problem, report_command
 from shell.cli.screen import Screen
 from shell.pipeline.admission import Admission, Call, admit
 from shell.pipeline.observing import HISTORY
-from shell.qualification import files, inputs
+from shell.qualification import inputs
 from shell.qualification.inputs import CasesInput, Input, TableInput
 from shell.qualification.running import RunOptions, RunResult, run_plan
 from shell.settings import config_file
@@ -94,13 +93,13 @@ def _add_cases(parser: ArgumentParser, what: str) -> None:
 
 def run(arguments: Namespace) -> Reported:
     if arguments.action == "report":
-        return _report(arguments)
+        return report_command(arguments)
     if mistake := _usage_mistake(arguments):
         arguments.usage_error(mistake)
     return Result.do(
         report
         for given in _input_of(arguments)
-        for limits in table_options.limits_of(arguments).alt(_problem)
+        for limits in table_options.limits_of(arguments).alt(problem)
         for report in _run(given, limits, arguments)
     )
 
@@ -159,7 +158,7 @@ def _send(admission: Admission, given: Input, limits: Limits, out: str) -> Repor
             for result in run_plan(
                 plan, admission, check, RunOptions(out, limits, partial(announce, plan), progress)
             )
-        ).alt(_problem)
+        ).alt(problem)
 
 
 def _describe(plan: RunPlan) -> Iterator[str]:
@@ -178,11 +177,6 @@ def _price(expected: Estimate, limits: Limits) -> str:
     return f"{expected}{wait if minutes else ''}"
 
 
-def _problem(refusal: Refusal) -> Problem:
-    # The usual remedies name `preview`, which takes neither cases nor a record.
-    return Problem("invalid_input", notices.cause(refusal))
-
-
 def _refused(annotation: Annotation, given: Input, limits: Limits, config: str | None) -> Reported:
     settings = config_file.load(config).settings.value_or(None)
     refusal = annotation.refusal
@@ -195,12 +189,16 @@ def _refused(annotation: Annotation, given: Input, limits: Limits, config: str |
         return Success(_nothing_sent(annotation, annotation.hint))
 
     def priced(plan: RunPlan | None) -> Report:
-        price = [*_describe(plan), _price(estimate(plan.cases()), limits)] if plan else []
         advice = "Read the provider's terms, then add --allow-export to send these cases."
-        return _nothing_sent(annotation, *price, advice)
+        if plan is None:
+            return _nothing_sent(annotation, advice)
+        expected = estimate(plan.cases())
+        report = _nothing_sent(annotation, *_describe(plan), _price(expected, limits), advice)
+        more = {"estimate": msgspec.to_builtins(expected)} if isinstance(given, TableInput) else {}
+        return replace(report, data={**report.data, **more})
 
     with showing_progress("Checking") as progress:
-        return inputs.plan_to_price(given, settings, progress).map(priced).alt(_problem)
+        return inputs.plan_to_price(given, settings, progress).map(priced).alt(problem)
 
 
 def _nothing_sent(annotation: Annotation, *lines: str) -> Report:
@@ -242,8 +240,8 @@ def _summary(result: RunResult, plan: RunPlan, out: str, given: Input) -> Report
             screen.line(("The run stopped. ", "caution"), explain_stop(result.stopped))
         if not result.estimate.requests:
             screen.line("The record was already complete, so nothing was sent.")
-        counts = f"Answered: {completed:,}. Failed: {failed:,}. Left: {remaining:,}."
-        screen.line(f"Cases: {cases:,}. {counts}")
+        for_good = f" Failed: {failed:,}." if failed else ""
+        screen.line(f"Cases: {cases:,}. Answered: {completed:,}.{for_good} Left: {remaining:,}.")
         if completed < cases and record.failures:
             screen.line(wording.failed_calls(record.failures))
         if remaining:
@@ -253,46 +251,3 @@ def _summary(result: RunResult, plan: RunPlan, out: str, given: Input) -> Report
             screen.verbatim(f"  anvil-jev qualify report {shlex.join([out, *with_text])}")
 
     return Report(data, show, 0 if completed == cases else EXIT_FLAGGED)
-
-
-def _report(arguments: Namespace) -> Reported:
-    settings = config_file.load(arguments.config).settings
-    jev = settings.map(lambda each: each.jev).value_or(None)
-
-    def scored(record: RunRecord) -> Result[Qualification, Refusal]:
-        report = report_on(record, jev, arguments.trying)
-        if arguments.cases is None:
-            return report
-        return Result.do(
-            shown
-            for this in report
-            # They say which files are secret.
-            for valid in settings
-            for shown in inputs.with_text(this, record.manifest, arguments.cases, valid).lash(
-                partial(_in_option, "--cases")
-            )
-        )
-
-    def compared(this: Qualification) -> Result[Qualification, Refusal]:
-        if arguments.against is None:
-            return Success(this)
-        other = files.with_record(arguments.against, lambda record: report_on(record, jev))
-        return other.lash(partial(_in_option, "--against")).bind(partial(compare, this))
-
-    def write_page(report: Qualification) -> Result[None, Refusal]:
-        path = arguments.html
-        return PASSED if path is None else files.write_page(path, page.render(report))
-
-    def outcome(report: Qualification) -> Report:
-        code = 0 if report.passed else EXIT_FLAGGED
-        return Report(report.to_dict(), lambda screen: show_report(screen, report), code)
-
-    return Result.do(
-        outcome(report)
-        for report in files.with_record(arguments.record, scored).bind(compared)
-        for _ in write_page(report)
-    ).alt(_problem)
-
-
-def _in_option(option: str, why: Refusal) -> Result[Qualification, Refusal]:
-    return invalid(f"{option}: {notices.cause(why)}")

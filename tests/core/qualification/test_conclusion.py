@@ -1,5 +1,7 @@
 """Tables of one yes/no question, whose figures were worked out by hand."""
 
+import tracemalloc
+
 import pytest
 from msgspec.structs import replace
 
@@ -10,7 +12,7 @@ from core.qualification.misses import misses_of
 from core.qualification.record import encode_line, parse_record
 from core.qualification.report import compare, report_on
 from core.settings import DEFAULT_MODEL
-from tests.support.run_records import START, attempt, noul, record, record_of
+from tests.support.run_records import START, attempt, choice, noul, record, record_of
 
 
 def lines_of(*groups):
@@ -68,6 +70,17 @@ def test_a_high_rate_alone_is_not_called_good(groups, words):
     assert words in said(*groups)
 
 
+def test_a_small_gap_is_no_reason_to_have_answers_checked():
+    assert "a person" not in said((2000, True, 0.9), (1960, False, 0.3), (40, False, 0.7))
+
+
+def test_the_order_in_which_answers_arrived_changes_no_score():
+    rows = {given: ({"relation": "supports"}, {"relation": choice(given)}) for given in "ab"}
+    for order in (rows, dict(reversed(rows.items()))):
+        (scores,) = report_on(record("evidence_triage", order), None).unwrap().sections.values()
+        assert list(scores.confusion["supports"]) == ["a", "b"]
+
+
 def test_nothing_is_concluded_from_an_unfinished_run():
     report = scored((6, True, 0.9), (1, True, 0.1), (2, False, "timeout"), (11, False, None))
     conclusion, scores = conclude(report), report.questions["urgent"]
@@ -83,6 +96,19 @@ def test_a_row_counts_once_by_its_first_answer():
     report = report_on(record_of(manifest, start, failed, start, right, wrong), None).unwrap()
     assert (report.passed, report.failures) == (True, {"timeout": 1})
     assert report.questions["urgent"].calibration.of == 1
+
+
+def test_scoring_keeps_a_few_bytes_a_row():
+    def peak(rows):
+        lines = list(map(encode_line, lines_of((rows, True, 0.9))))
+        tracemalloc.start()
+        agreed = report_on(parse_record(lines).unwrap(), None).unwrap().agreement.count
+        _, most = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        assert agreed == rows
+        return most
+
+    assert peak(4000) - peak(1000) < 3000 * 40
 
 
 def test_only_the_most_confident_misses_are_kept(monkeypatch):

@@ -29,7 +29,7 @@ def read(question, cell):
         (choice("yes", "no"), [True, "TRUE", "1"], "yes"),
         (choice("1", "2", "3"), [2, "2.0"], "2"),
         (ANGER, ["calm", "Calm: no complaint", "0", 0], 0),
-        (ANGER, ["furious", "2", 2.0], 2),
+        (ANGER, ["furious", "Furious.", "2", 2.0], 2),
         (STARS, ["1", 1, "1 Star"], 0),
     ],
 )

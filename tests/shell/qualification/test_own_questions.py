@@ -91,6 +91,7 @@ def test_it_is_priced_without_consent_as_it_is_before_the_first_request():
     assert "Labels for team: billing (1), bugs (2)." in priced.out
     assert "at least 1 minute," in priced.out
     (price,) = re.findall(r"Requests: 3\. Input tokens: about [\d,]+\.", priced.out)
+    assert run(flags=["--json"]).data["estimate"]["requests"] == 3
     assert price in run().err
 
 
