@@ -11,7 +11,6 @@ from returns.result import Failure, Result, Success
 from core.gate.freshness import check_item
 from core.protocol.rejections import UNKNOWN_MODEL
 from core.reasons import Reason, Refusal
-from core.results import notices
 from core.results.annotation import Annotation
 from core.tables.pricing import dollars_for, tokens_charged
 
@@ -176,10 +175,3 @@ class Pacer:
     def _give_up(self, last: Annotation, finding: str) -> None:
         why = last.explained
         self.stop(Refusal(why.reason, f"{why.detail} {finding}".lstrip(), why.remedy))
-
-
-def explain_stop(why: Refusal, capability: str | None = None) -> str:
-    """The cause and the remedy. A run that we ended ourselves has dropped no answer."""
-    if why in (OVER_BUDGET, INTERRUPTED):
-        return f"{why.detail} {why.remedy}"
-    return notices.hint(why, capability)

@@ -21,7 +21,7 @@ from core.qualification.planning import RunPlan, estimate
 from core.reasons import recover
 from core.results import notices
 from core.results.annotation import Annotation
-from core.tables.pacing import Limits, explain_stop
+from core.tables.pacing import Limits
 from core.tables.pricing import Estimate
 from shell.cli import options, table_options
 from shell.cli.commands import PARSER_STYLE, add_common_options
@@ -237,7 +237,7 @@ def _summary(result: RunResult, plan: RunPlan, out: str, given: Input) -> Report
         if remaining < cases and is_stand_in(record.answered_by):
             screen.line((wording.stand_in_warning(record.answered_by), "bad"))
         if result.stopped:
-            screen.line(("The run stopped. ", "caution"), explain_stop(result.stopped))
+            screen.line(("The run stopped. ", "caution"), notices.hint(result.stopped, None))
         if not result.estimate.requests:
             screen.line("The record was already complete, so nothing was sent.")
         for_good = f" Failed: {failed:,}." if failed else ""
