@@ -39,18 +39,14 @@ class Questions:
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         hints = _hints(cls, _declaring_frame(inspect.currentframe()))
-        asking = [
-            name for name, hint in hints.items() if (get_origin(hint) or hint) is not ClassVar
-        ]
-        for name, value in vars(cls).items():
-            if isinstance(value, Asks) and name not in asking:
-                _reject(cls, name, "has no type. Give it shell.YesNo, Choice[...] or Score[...]")
+        own = {name: _take(cls, name, hint) for name, hint in hints.items() if _is_field(hint)}
+        _check_none_left(cls)
         inherited = {
             name: field
             for base in reversed(cls.__mro__)
             for name, field in vars(base).get("__declared__", {}).items()
         }
-        cls.__declared__ = inherited | {name: _take(cls, name, hints[name]) for name in asking}
+        cls.__declared__ = inherited | own
         if (count := len(cls.__declared__)) > limits.QUESTIONS:
             over = f"over the limit of {limits.QUESTIONS}"
             raise TypeError(f"{cls.__name__} has {count} questions, {over}.")
@@ -60,7 +56,7 @@ class Questions:
 
 
 def questions_of(declared: type[Q]) -> dict[str, Any]:
-    """The `questions` of `judge` that the class stands for. Copy one before you change it."""
+    """The `questions` of `judge` that the class stands for."""
     if not (isinstance(declared, type) and issubclass(declared, Questions)):
         raise TypeError("The questions must be a subclass of shell.Questions: the class itself.")
     if not declared.__declared__:
@@ -98,6 +94,23 @@ def _hints(cls: type, frame: FrameType) -> dict[str, Any]:
         except (AttributeError, SyntaxError, TypeError) as error:
             _reject(cls, name, f"has a type that cannot be read ({error})")
     return hints
+
+
+def _is_field(hint: object) -> bool:
+    return (get_origin(hint) or hint) is not ClassVar
+
+
+def _check_none_left(cls: type) -> None:
+    """A question that no field took would never be asked."""
+    for base in cls.__mro__:
+        why = (
+            "has no type. Give it shell.YesNo, Choice[...] or Score[...]"
+            if base is cls
+            else "is in a class that does not derive from shell.Questions"
+        )
+        for name, value in vars(base).items():
+            if isinstance(value, Asks):
+                _reject(base, name, why)
 
 
 def _take(cls: type, name: str, hint: object) -> DeclaredField:

@@ -25,10 +25,14 @@ class Asks(Struct, frozen=True):
 
 
 class DeclaredField(Struct, frozen=True):
-    # As `judge` takes it.
-    question: dict[str, Any]
+    encoded: bytes
     # The caller's own value for each label, in the caller's order.
     options: Mapping[str, Any]
+
+    @property
+    def question(self) -> dict[str, Any]:
+        """As `judge` takes it. It is a copy, so that changing it cannot change the class."""
+        return msgspec.json.decode(self.encoded, type=dict)
 
     def read(self, answer: Answer) -> YesNo | Choice[Any] | Score[Any]:
         match answer:
@@ -66,7 +70,7 @@ def declare(hint: object, asks: object) -> Result[DeclaredField, str]:
     hint = _unaliased(hint)
     kind = get_origin(hint) or hint
     return Result.do(
-        DeclaredField(msgspec.json.decode(encoded), options)
+        DeclaredField(encoded, options)
         for options in _options(kind, get_args(hint))
         for _ in _check_wording(asks, options)
         for encoded in _encode(_question(kind, asks, options))

@@ -4,7 +4,7 @@ import io
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from functools import partial
-from typing import Any
+from typing import Any, TextIO
 
 from msgspec.structs import replace
 from returns.result import Result, Success
@@ -16,7 +16,7 @@ from core.protocol.questions import MOST_LEVELS, MOST_OPTIONS
 from core.reasons import recover
 from core.results.annotation import Annotation
 from shell.cli import options, results
-from shell.cli.outcome import EXIT_FLAGGED, Outcome, Problem, Report, invalid_input
+from shell.cli.outcome import EXIT_FLAGGED, Outcome, Problem, Report, problem_for
 from shell.pipeline.sources import judge_input
 from shell.settings import config_file
 
@@ -84,10 +84,14 @@ def _labels(words: str, most: int) -> list[str]:
 def run(arguments: Namespace) -> Outcome:
     if (arguments.question is None) == (arguments.questions is None):
         arguments.usage_error("give either a QUESTION or --questions FILE")
-    if arguments.input is None and sys.stdin and sys.stdin.isatty():
+    if arguments.input is None and _is_terminal(sys.stdin):
         arguments.usage_error("pipe in the text to ask about, or name its file with --input")
     asked: Result[Outcome, Problem] = _questions(arguments).map(partial(_ask, arguments))
     return recover(asked, lambda problem: problem)
+
+
+def _is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()
 
 
 def _questions(arguments: Namespace) -> Result[dict[str, Any], Problem]:
@@ -95,7 +99,7 @@ def _questions(arguments: Namespace) -> Result[dict[str, Any], Problem]:
         from shell.pipeline.questions_file import read_questions
 
         settings = config_file.load_leniently(arguments.config)
-        return read_questions(arguments.questions, settings).alt(invalid_input)
+        return read_questions(arguments.questions, settings).alt(problem_for)
     question: dict[str, Any] = {"type": "noul", "instructions": arguments.question}
     if arguments.choice:
         question |= {"type": "choice", "criteria": dict.fromkeys(arguments.choice)}
@@ -117,7 +121,7 @@ def _ask(arguments: Namespace, questions: dict[str, Any]) -> Outcome:
         name: _in_words(answer, questions[name]) for name, answer in annotation.answers.items()
     }
     exit_code = 0 if annotation.used else EXIT_FLAGGED
-    if not (arguments.json or arguments.details or sys.stdout.isatty()):
+    if not (arguments.json or arguments.details or _is_terminal(sys.stdout)):
         _print_for_a_script(annotation, words, with_ids=arguments.questions is not None)
         return exit_code
     return Report(

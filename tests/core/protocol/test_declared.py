@@ -198,3 +198,18 @@ def test_there_are_at_most_32_questions():
 def test_only_a_class_with_questions_can_be_asked(given):
     with pytest.raises(TypeError, match=r"declares no question|subclass of shell\.Questions"):
         questions_of(given)
+
+
+def test_a_question_in_a_plain_base_class_is_not_lost_in_silence():
+    class Plain:
+        spam: YesNo = question("Is it spam?")
+
+    with pytest.raises(TypeError, match=r"Plain\.spam is in a class that does not derive"):
+
+        class Mixed(Plain, Triage):
+            pass
+
+
+def test_changing_the_questions_does_not_change_the_class():
+    questions_of(Triage)["team"]["criteria"]["sales"] = None
+    assert "sales" not in questions_of(Triage)["team"]["criteria"]

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from shell.testing import ScriptedProvider, Spies
-from tests.support.cli import EXECUTABLE, cli
+from tests.support.cli import EXECUTABLE, ROOT, cli
 
 LOG = b"502 Bad Gateway\n"
 QUESTIONS = """
@@ -152,3 +152,25 @@ def test_it_does_not_wait_in_silence_for_a_terminal():
             [EXECUTABLE, "ask", "Down?"], stdin=terminal, capture_output=True, timeout=30
         )
     assert (ran.returncode, b"pipe in the text" in ran.stderr) == (2, True)
+
+
+def test_a_questions_file_that_is_not_json_is_told_of_toml(tmp_path):
+    (tmp_path / "q.txt").write_text(QUESTIONS)
+    ran = ask("--questions", tmp_path / "q.txt", "--allow-export")
+    assert (ran.code, "is not JSON" in ran.err, "*.toml" in ran.err) == (1, True, True)
+
+
+def test_what_enable_says_of_standing_consent_is_what_ask_does():
+    enabled = cli("enable", "judge", "--allow-export", effects=Spies().effects).out
+    assert "still needs --allow-export" in enabled
+    provider = ScriptedProvider()
+    ran = ask("Down?", provider=provider)
+    assert (ran.code, provider.requests) == (3, [])
+    assert "Standing consent covers only an agent's calls" in ran.err
+
+
+def test_the_manuals_file_of_questions_is_taken(tmp_path):
+    page = (ROOT / "docs/questions.md").read_text("utf-8")
+    (tmp_path / "q.toml").write_text(page.partition("```toml")[2].partition("```")[0])
+    ran = ask("--questions", tmp_path / "q.toml", "--allow-export")
+    assert ran.out == "urgent\tno\nteam\tbilling\nmood\tcalm\n"
