@@ -83,7 +83,9 @@ def configure_panel(parser: ArgumentParser) -> None:
 def run_panel(arguments: Namespace) -> Outcome:
     instead = "`anvil-jev status`, `enable`, `set` and `history` do the same without it."
     if find_spec("prompt_toolkit") is None:
-        install = "pip install 'anvil-jev[agents]'"
+        from shell.install import extra
+
+        install = f"`{extra.command()}`"
         return Problem("invalid_input", f"The panel needs the agents extra: {install}. {instead}")
     if arguments.json or not (sys.stdin.isatty() and sys.stdout.isatty()):
         return Problem("invalid_input", f"The panel needs a terminal, and has no JSON. {instead}")
