@@ -1,13 +1,15 @@
 """Standard input and output for the MCP SDK. Nothing but the protocol reaches the output."""
 
+import asyncio
 import io
 import re
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import Final
 
-from anyio import AsyncFile, to_thread
+from anyio import AsyncFile
 from mcp.types import jsonrpc_message_adapter
 
 from core.hosts import mcp_calls
@@ -22,8 +24,23 @@ _LONE_SURROGATE: Final = re.compile(
 
 
 class _Requests(AsyncFile[str]):
+    """Read by a thread of their own, which need not be woken for each."""
+
+    def __init__(self) -> None:
+        super().__init__(sys.stdin)
+        self._lines: asyncio.Queue[str] = asyncio.Queue()
+        self._loop = asyncio.get_running_loop()
+        threading.Thread(target=self._read_all, daemon=True).start()
+
     async def readline(self) -> str:
-        return await to_thread.run_sync(_read_request)
+        return await self._lines.get()
+
+    def _read_all(self) -> None:
+        try:
+            for line in iter(_read_request, ""):
+                self._loop.call_soon_threadsafe(self._lines.put_nowait, line)
+        finally:
+            self._loop.call_soon_threadsafe(self._lines.put_nowait, "")
 
 
 def _read_request() -> str:
@@ -58,4 +75,4 @@ class _Responses(AsyncFile[str]):
 def claimed() -> Iterator[tuple[AsyncFile[str], AsyncFile[str]]]:
     responses = io.TextIOWrapper(sys.stdout.buffer, "utf-8", newline="\n")
     with responses, redirect_stdout(sys.stderr):
-        yield _Requests(sys.stdin), _Responses(responses)
+        yield _Requests(), _Responses(responses)
