@@ -2,16 +2,11 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from importlib.util import find_spec
 
 from core.hosts import hosts_with_hooks
 from shell.cli.outcome import EXIT_PROBLEM, Outcome
+from shell.install import extra
 from shell.settings import fallback
-
-_NO_SDK = (
-    "error: `anvil-jev mcp` needs version 2.4 or later of the MCP SDK, which is in the `agents` "
-    "extra. Install it with: pip install 'anvil-jev[agents]'"
-)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,10 +16,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Outcome:
-    # Anvil pins an older `mcp`, which does not bring this package.
-    if not (find_spec("mcp") and find_spec("mcp_types")):
+    if not extra.is_installed():
+        needs = "`anvil-jev mcp` needs version 2.4 or later of the MCP SDK, in the `agents` extra"
         # Standard output belongs to the protocol, even with --json.
-        print(_NO_SDK, file=sys.stderr)
+        print(f"error: {needs}. Install it with: {extra.command()}", file=sys.stderr)
         return EXIT_PROBLEM
 
     from shell.hosts import codex_daemon
