@@ -18,7 +18,7 @@ from core.hosts.plugins import dialect as plugins
 from core.install.names import SERVER_NAME
 from shell.effects import Effects
 from shell.hosts.enabled import load_enabled_guards
-from shell.hosts.resident import IDLE_SECONDS, MOST_AT_ONCE
+from shell.hosts.resident import IDLE_SECONDS, MOST_AT_ONCE, import_ahead
 from shell.hosts.responder import Responder
 from shell.settings.config_file import Config
 from shell.storage.lines import is_cut, read_line
@@ -36,6 +36,7 @@ class PluginServer:
     def serve(self, incoming: BinaryIO) -> None:
         """Until the input closes, and the events under way are answered."""
         self._send({"name": SERVER_NAME})
+        import_ahead(load_enabled_guards(self._config, GUARDS))
         for line in iter(partial(read_line, incoming), b""):
             job = Job(partial(self._answer, line))
             if not self._events.submit(job):

@@ -10,7 +10,6 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from importlib import import_module
 from queue import SimpleQueue
 from typing import BinaryIO, Final
 
@@ -24,10 +23,10 @@ from core.hosts.zot.origins import Origins
 from core.hosts.zot.replies import ANSWER_SECONDS, Outgoing
 from core.hosts.zot.turns import Screening, Turns
 from core.install.names import SERVER_NAME, is_server_name
-from core.reasons import is_successful
 from shell.effects import Effects
 from shell.hosts.checker import AT_ONCE, run_judge_tool
-from shell.hosts.enabled import EnabledGuards, load_enabled_guards, offers_judge
+from shell.hosts.enabled import load_enabled_guards, offers_judge
+from shell.hosts.resident import import_ahead
 from shell.hosts.responder import Responder
 from shell.hosts.zot.slash import Refusals, Slash
 from shell.panel.commands import PanelCommands
@@ -37,13 +36,6 @@ from shell.threads import in_parallel
 
 # zot waits 2 s for the acknowledgement.
 _SHUTDOWN_SECONDS: Final = 1.0
-_FOR_JUDGING = (
-    "shell.pipeline.sending",
-    "shell.pipeline.paths",
-    "shell.transport",
-    "core.guards.decision",
-    "core.guards.parts",
-)
 
 
 class Extension:
@@ -66,7 +58,8 @@ class Extension:
         self._slash = Slash(commands, self._refusals, self._send, self._shortfalls, self._has_judge)
 
     def serve(self, incoming: BinaryIO) -> None:
-        _import_ahead(self._at_start)
+        # zot allows 3 s before `hello`, and only 5 for the first call.
+        import_ahead(self._at_start)
         context = self._responder.context(self._at_start)
         self._send(replies.greeting(_own_name(), context, judge="judge" in self._at_start.on))
         self._start(self._serve_user)
@@ -207,11 +200,3 @@ def _own_name() -> str:
         if is_server_name(name := os.path.basename(os.getcwd())):
             return name
     return SERVER_NAME
-
-
-def _import_ahead(enabled: EnabledGuards) -> None:
-    """zot allows 3 s before `hello`, and this would otherwise come out of the first call's 5."""
-    granted = [name for name, grant in enabled.on.items() if is_successful(grant)]
-    guards = [f"core.guards.{name}" for name in granted if name in GUARDS]
-    for module in (*_FOR_JUDGING, *guards) if guards else ():
-        import_module(module)
