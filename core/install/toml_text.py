@@ -8,7 +8,6 @@ import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from typing import TypeAlias
 
-import tomlkit
 from msgspec import Struct
 
 from core.install.json_text import BOM, line_end_of
@@ -74,6 +73,9 @@ def rewrite(text: str, change: Callable[[Statement], str | None]) -> str:
 
 
 def _render(value: Json) -> str:
+    # Here, so that `status`, which only reads, does not pay for it.
+    import tomlkit
+
     if not isinstance(value, list):
         return tomlkit.item(value).as_string()
     array = tomlkit.array()

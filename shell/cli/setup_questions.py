@@ -94,7 +94,7 @@ class Questions:
         if self._screen:
             return Failure(_stop("No host was chosen."))
         options = " ".join(f"--host {each.host}" for each in here)
-        return Failure(_stop(f"With no terminal to ask in, name the hosts to guard: {options}."))
+        return Failure(_stop(f"No question can be asked here, so name the hosts: {options}."))
 
     def _wants(self, host: Installation) -> bool:
         if host.settings is None:
