@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from core.catalog import GUARDS
 from core.guards.findings import STRICTNESS, Action
 from core.guards.verdict import Verdict
+from core.hosts import patches
 from core.hosts.calls import Write
-from core.hosts.codex import patches
 from core.hosts.decisions import combine
 from core.hosts.dialect import reply_to
 from tests.support.hooking import (

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 HOSTS: Final[dict[str, str]] = {
     "claude-code": "core.hosts.claude_code",
     "codex": "core.hosts.codex",
+    "copilot": "core.hosts.copilot",
+    "gemini": "core.hosts.gemini",
     "opencode": "core.hosts.opencode",
     "pi": "core.hosts.pi",
     "zot": "core.hosts.zot",

@@ -1,6 +1,6 @@
-"""The hook dialect that Claude Code and Codex share. Each supplies the parts in which it differs.
+"""Claude Code's hook dialect, which other hosts have taken up. Each supplies where it differs.
 
-Both run the call after a reply with one key too many or too few, so each shape is exact.
+A host may run the call after a reply with one key too many or too few, so each shape is exact.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -37,6 +37,8 @@ class Payload(Struct, frozen=True, kw_only=True):
     agent_id: str = ""
     agent_type: str = ""
     cwd: str = ""
+    timestamp: str = ""
+    prompt: str = ""
     tool_name: str = ""
     tool_use_id: str = ""
     tool_input: Any = None
@@ -63,7 +65,7 @@ class CommonHooks(Struct, frozen=True, kw_only=True):
     output: Callable[[Payload], str]
     # The reply that puts a notice in place of a tool's output, if the host would honour one.
     withhold: Callable[[Payload, str], Reply | None]
-    # It is given the lines, the turn's id, the working directory and a way to find secret sources.
+    # It is given the lines, what marks the turn, the working directory and a `FindSecret`.
     transcript_reader: Callable[[], Callable[[Iterable[bytes], str, str, FindSecret], events.Turn]]
 
     def read(self, fields: Mapping[str, Json]) -> events.Event:
@@ -73,12 +75,16 @@ class CommonHooks(Struct, frozen=True, kw_only=True):
             for name, value in fields.items()
             if value is not None and value != ""
         }
-        sent = msgspec.convert(given, Payload, strict=False)
+        sent = msgspec.convert(self.adapted(given), Payload, strict=False)
         is_nameless = sent.hook_event_name in _BEFORE_TOOL and not sent.tool_name
         return self._event(sent, _NO_TOOL if is_nameless else None)
 
     def salvage(self, remains: Mapping[str, Json] | str, fault: Refusal) -> events.Event:
-        return self._event(msgspec.convert(names_in(remains), Payload), fault)
+        return self._event(msgspec.convert(self.adapted({**names_in(remains)}), Payload), fault)
+
+    def adapted(self, fields: dict[str, Json]) -> dict[str, Json]:
+        """For a host that has other names for some of the fields, or for the events."""
+        return fields
 
     def _event(self, sent: Payload, fault: Refusal | None) -> events.Event:
         turn = sent.session_id, sent.prompt_id or sent.turn_id, sent.agent_id
@@ -106,18 +112,22 @@ class CommonHooks(Struct, frozen=True, kw_only=True):
                     reply_id=reply_id, index=sent.index, final=sent.final, text=sent.delta
                 )
             case "Stop" | "SubagentStop":
-                path = sent.agent_transcript_path or sent.transcript_path
-                was_asked_for = bool(sent.agent_type and sent.agent_transcript_path)
-                return events.TurnEnd(
-                    reply=sent.last_assistant_message,
-                    record=events.Transcript(path, partial(self._read_turn, sent)),
-                    is_finished=not sent.background_tasks if name == "Stop" else was_asked_for,
-                    is_subagent=name == "SubagentStop",
-                    was_continued=sent.stop_hook_active,
-                )
+                return self.turn_end(sent)
         return events.Event()
 
-    def _read_turn(self, sent: Payload, rows: Iterable[bytes], find: FindSecret) -> events.Turn:
+    def turn_end(self, sent: Payload) -> events.TurnEnd:
+        path = sent.agent_transcript_path or sent.transcript_path
+        is_subagent = sent.hook_event_name == "SubagentStop"
+        was_asked_for = bool(sent.agent_type and sent.agent_transcript_path)
+        return events.TurnEnd(
+            reply=sent.last_assistant_message,
+            record=events.Transcript(path, partial(self.read_turn, sent)),
+            is_finished=was_asked_for if is_subagent else not sent.background_tasks,
+            is_subagent=is_subagent,
+            was_continued=sent.stop_hook_active,
+        )
+
+    def read_turn(self, sent: Payload, rows: Iterable[bytes], find: FindSecret) -> events.Turn:
         # A subagent's own transcript is one turn, whose rows have other ids.
         turn_id = "" if sent.agent_transcript_path else sent.prompt_id or sent.turn_id
         return self.transcript_reader()(rows, turn_id, sent.cwd, find)

@@ -8,7 +8,8 @@ HOST = Host(
     abilities={
         "tool_call": Ability(
             "partly",
-            "Denies, or asks the user. Input typed into a running command is not checked.",
+            "Denies, or with our server asks the user. Input typed into a running command is not "
+            "checked.",
         ),
         "reply": Ability("warns", "The final reply is shown before it is reviewed."),
         "tool_output": Ability(

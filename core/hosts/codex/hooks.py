@@ -16,7 +16,7 @@ _MISSHAPEN: Final = Refusal("invalid_input", "The tool's arguments are not those
 def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
     match sent.tool_name, sent.tool_input:
         case "Bash", {"command": str(command)} if "apply_patch" in command:
-            from core.hosts.codex import patches
+            from core.hosts import patches
 
             return Success((Command(command, patches.in_command(command)),))
         case "Bash", {"command": str(command)} if sent.cwd[1:3] == ":\\":
@@ -25,7 +25,7 @@ def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
         case "Bash", {"command": str(command)}:
             return Success((Command(command),))
         case "apply_patch", {"command": str(patch)}:
-            from core.hosts.codex import patches
+            from core.hosts import patches
 
             return patches.parse(patch)
         case "Bash" | "apply_patch", _:

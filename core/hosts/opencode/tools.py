@@ -29,7 +29,7 @@ def calls_of(tool: str, arguments: Json, cwd: str) -> Result[tuple[ToolCall, ...
         case "edit", {"filePath": str(path), "oldString": str(old), "newString": str(new)}:
             return Success((Edit(_literal(path), (Replacement(old, new),)),))
         case "apply_patch", {"patchText": str(patch)}:
-            from core.hosts.codex import patches
+            from core.hosts import patches
 
             return patches.parse(patch).map(lambda changes: tuple(map(_trimmed, changes)))
         case "bash" | "write" | "edit" | "apply_patch", _:

@@ -6,8 +6,8 @@ from codecs import BOM_UTF8
 import pytest
 
 from core import limits
+from core.hosts import patches
 from core.hosts.calls import Edit, Replacement, Write
-from core.hosts.codex import patches
 from shell.history.transcripts import Gaps, archives, calls_in, folders_of
 from tests.support.transcripts import (
     CLAUDE_SAMPLES,

@@ -1,7 +1,7 @@
 import pytest
 
+from core.hosts import patches
 from core.hosts.calls import Edit, Replacement, Write, added_text
-from core.hosts.codex import patches
 from tests.support import fake_secrets
 
 

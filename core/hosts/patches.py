@@ -1,4 +1,4 @@
-"""Codex's patch format. Every line is accounted for, or the patch is refused."""
+"""The format of `apply_patch`. Every line is accounted for, or the patch is refused."""
 
 import re
 from itertools import chain
@@ -17,7 +17,7 @@ _HEADER: Final = re.compile(r"\*\*\* (Add|Update|Delete) File: (.+)")
 # Quoted, so that the shell expands nothing in it.
 _HERE_DOCUMENT: Final = re.compile(r"apply_patch *<< *(['\"])(\w+)\1 *")
 _MOVE: Final = "*** Move to: "
-_UNREADABLE: Final = Refusal("invalid_input", "The patch is not in Codex's patch format.")
+_UNREADABLE: Final = Refusal("invalid_input", "The patch is not in the format of `apply_patch`.")
 _TOO_MANY: Final = Refusal("input_too_large", f"The patch is over the limit of {MOST_FILES} files.")
 _TOO_LONG: Final = Refusal(
     "input_too_large", f"The patch is over the limit of {limits.size_name(limits.TOOL_CALL_BYTES)}."

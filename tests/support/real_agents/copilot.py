@@ -1,0 +1,37 @@
+from tests.support import pinned_hosts
+from tests.support.real_agents.agent import Agent
+
+
+class Copilot(Agent):
+    host = "copilot"
+    users_own = ((".copilot/hooks/mine.json", '{"version":1,  "hooks":{}}'),)
+
+    def prepare(self):
+        self.permissions = ["--allow-all-tools"]
+        self.env = {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_PROVIDER_TYPE": "openai",
+            "COPILOT_PROVIDER_BASE_URL": f"http://127.0.0.1:{self.port}/v1",
+            "COPILOT_MODEL": "scripted",
+            # It unpacks 235 MB of itself, which the tests in one namespace can share.
+            "XDG_CACHE_HOME": str(self.sealed.folder / "cache"),
+        }
+
+    def headless(self, prompt, *options):
+        return [pinned_hosts.executable("copilot"), *self.permissions, *options, "-p", prompt]
+
+    def interactive(self, prompt, *options):
+        return [pinned_hosts.executable("copilot"), *self.permissions, *options, "-i", prompt]
+
+    def forbid_writing(self):
+        self.permissions = ["--allow-all-tools", "--deny-tool=shell(touch)"]
+
+    def shell(self, command, **more):
+        return self.tool("bash", command=command, description="A step", **more)
+
+    def write(self, name, text):
+        return self.tool("create", path=str(self.project / name), file_text=text)
+
+
+DRIVERS = [Copilot]
