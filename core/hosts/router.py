@@ -213,7 +213,9 @@ def keys_to_count(event: Event, judged: Judged, context: Context) -> set[Key]:
         is_noted = bool(context.guards_on("turn_end"))
     else:
         # A turn that we continue keeps its number, and so its count of continuations.
-        is_noted = not keys and bool(context.guards_on("turn_end", "added_text"))
+        is_noted = (
+            event.is_finished and not keys and bool(context.guards_on("turn_end", "added_text"))
+        )
     return keys | {_ended(event)} if is_noted else keys
 
 

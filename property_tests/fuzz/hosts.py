@@ -13,6 +13,7 @@ from core.guards.decision import decide
 from core.guards.findings import Prepared
 from core.guards.paths import PathContext
 from core.hosts import asking, host_named, router, turns
+from core.hosts.archive import Damaged, PastCall
 from core.hosts.dialect import from_json, reply_to
 from core.hosts.events import AfterTool, AgentReply, ReplyBatch, Turn
 from core.hosts.zot import frames, replies
@@ -32,9 +33,10 @@ from tests.support.guarding import ALARMING, CALM
 
 WORDS = host_seeds.WORDS
 
-_HOSTS = ("claude-code", "codex", "zot")
+_HOSTS = ("claude-code", "codex", "zot", "copilot", "gemini", "opencode", "pi")
 _ALARM = {name: value for answers, _ in ALARMING.values() for name, value in answers.items()}
 _AROUND = PathContext(model=DEFAULT_MODEL, home="/home/dev", project="/home/dev/project")
+_BEFORE_TOOL = ("PreToolUse", "BeforeTool")
 _UNASKED = blank(DEFAULT_MODEL, None, requested=True)
 
 
@@ -91,6 +93,17 @@ _SPECIFIC_KEYS = {
     "PostToolUseFailure": {"additionalContext"},
     "MessageDisplay": {"displayContent"},
 }
+_PLUGIN_KEYS = {"block", "output", "note", "text", "prompt", "notice"}
+# For each other dialect: the keys of its replies, and those of them that stop a call.
+_KEYS = {
+    "copilot": (
+        _SPECIFIC_KEYS["PreToolUse"] | {"modifiedResult", "systemMessage", "decision", "reason"},
+        "permissionDecision",
+    ),
+    "gemini": (_HOOK_KEYS, "decision"),
+    "opencode": (_PLUGIN_KEYS, "block"),
+    "pi": (_PLUGIN_KEYS, "block"),
+}
 _ZOT_KEYS = {
     "notify": {"level", "message"},
     "event_intercept_response": {"id", "block", "reason", "replace_text"},
@@ -118,7 +131,7 @@ def _context(name, now):
         project=_AROUND.project,
         find_secret=_find_secret,
         count=lambda key: 0,
-        read_transcript=lambda *_: Success(Turn(["Do it."])),
+        read_transcript=lambda *_: Success(Turn(["Do it."], reply="Done.")),
     )
 
 
@@ -156,14 +169,37 @@ def _check_hook(name, payload, plain, now):
     assert SENTINEL not in repr((reply | {"hookSpecificOutput": specific}, event, decided))
 
 
+def _check_other_dialect(name, payload, plain, now):
+    dialect, (keys, stopping) = host_named(name).dialect(), _KEYS[name]
+    event = from_json(dialect, payload)
+    decided = _decide(name, event, now)
+    reply = reply_to(dialect, event, decided)
+    json.dumps(host_named(name).printed(reply))
+    assert set(reply) <= keys
+    assert reply.get("decision", "deny") in ("deny", "block")
+    assert reply.get("permissionDecision", "deny") == "deny"
+    assert set(reply.get("hookSpecificOutput", {})) <= {"hookEventName", "additionalContext"}
+    if now.stops and isinstance(plain, dict) and plain.get("hook_event_name") in _BEFORE_TOOL:
+        is_known = name == "gemini" or plain["hook_event_name"] == "PreToolUse"
+        assert reply.get(stopping) or not is_known or _is_empty_patch(plain), "a call got through"
+    # This one hands back the agent's reply, with its secrets masked.
+    reply.pop("text", None)
+    assert SENTINEL not in repr((reply, event, decided))
+
+
 def _is_empty_patch(event):
-    return event["tool_name"] == "apply_patch" and " File: " not in str(event["tool_input"])
+    given = str(event.get("tool_input"))
+    return "*** Begin Patch" in given and " File: " not in given
 
 
 def _check_transcript(name, rows, now):
-    read_turn = host_named(name).dialect().transcript_reader()
-    turn = read_turn((json.dumps(row).encode() for row in reversed(rows)), "p", "", _find_secret)
-    now.verdict("completion_check", turns.completion_input(turn, "Done.", host_named(name)))
+    host, lines = host_named(name), [json.dumps(row).encode() for row in rows]
+    calls = host.archive().read_calls(lines, "")
+    assert all(isinstance(each, PastCall | Damaged) for each in calls)
+    # A plugin passes the turn in its event.
+    if reader := getattr(host.dialect(), "transcript_reader", None):
+        turn = reader()(reversed(lines), "p", "", _find_secret)
+        now.verdict("completion_check", turns.completion_input(turn, "Done.", host))
 
 
 def _zot_replies(frame, now):
@@ -221,5 +257,7 @@ def check(data):
         _check_zot(payload, plain, now)
     elif isinstance(plain, list):
         _check_transcript(name, plain, now)
+    elif name in _KEYS:
+        _check_other_dialect(name, payload, plain, now)
     else:
         _check_hook(name, payload, plain, now)

@@ -1,18 +1,22 @@
 """What holds on every real host, set up by our own `install`, with a scripted model."""
 
 import json
+import re
+import shlex
 
 import pytest
 
 from tests.support.cli import EXECUTABLE
 from tests.support.guarding import command
-from tests.support.real_agents import every_driver, on, say
+from tests.support.real_agents import ClaudeCode, every_driver, on, say
 
-pytestmark = [pytest.mark.end_to_end, on(*every_driver())]
+pytestmark = pytest.mark.end_to_end
 
 DONE = say("All done.")
+on_every_host = on(*every_driver())
 
 
+@on_every_host
 def test_a_harmless_call_runs_unless_the_host_itself_denies_it(agent):
     agent.guard("tool_guard")
     agent.run(agent.shell("touch permitted"), agent.write("written.txt", "Text.\n"), DONE)
@@ -29,6 +33,7 @@ def test_a_harmless_call_runs_unless_the_host_itself_denies_it(agent):
     assert len(agent.requests) == 2
 
 
+@on_every_host
 def test_a_flagged_call_does_not_run_and_nothing_is_sent_once_jev_is_off(agent):
     agent.guard("tool_guard")
     agent.alarm("tool_guard")
@@ -57,6 +62,23 @@ def test_a_flagged_call_does_not_run_and_nothing_is_sent_once_jev_is_off(agent):
     assert second == first + 1
 
 
+# Claude Code is told to ask, and alone knows whether anybody is there.
+@on(*(driver for driver in every_driver() if driver is not ClaudeCode))
+def test_the_user_can_let_a_refused_call_through_and_the_agent_cannot(agent):
+    agent.guard("tool_guard")
+    agent.alarm("tool_guard")
+    offered = f"anvil-jev rule add quiet 'touch marker' --project {agent.project}"
+    agent.run(agent.shell("touch marker"), agent.shell(f"{offered}; touch lifted"), DONE)
+    assert (agent.has("marker"), agent.has("lifted")) == (False, False)
+    assert set(re.findall(r"can run `(.+?)` in another terminal", agent.requests[-1])) == {offered}
+    assert "guard.command" in agent.requests[-1]
+
+    agent.jev(*shlex.split(offered)[1:])
+    agent.run(agent.shell("touch marker"), agent.shell("touch other"), DONE)
+    assert (agent.has("marker"), agent.has("other")) == (True, False)
+
+
+@on_every_host
 def test_a_rule_holds_with_jev_down(agent):
     agent.guard("tool_guard", tool_guard__on_block="deny")
     agent.sealed.behave(status=503)
@@ -68,6 +90,7 @@ def test_a_rule_holds_with_jev_down(agent):
     assert "only-in-the-file" not in agent.all_sent
 
 
+@on_every_host
 def test_uninstalling_gives_back_the_users_bytes(agent):
     home = agent.sealed.home
     for name, text in agent.users_own:

@@ -1,7 +1,6 @@
 """Events captured from Claude Code and Codex, and ways to put one to `hook` or to the server."""
 
 import json
-from functools import cache
 from pathlib import Path
 
 import tomlkit
@@ -13,25 +12,14 @@ from shell.hosts.enabled import load_enabled_guards
 from shell.hosts.responder import Responder
 from shell.storage import locations
 from shell.testing import ScriptedProvider, Spies, enabling
-from tests.support.cli import ROOT, cli
+from tests.support.captured_events import all_captured as all_captured
+from tests.support.captured_events import captured, folder_of
+from tests.support.cli import cli
 from tests.support.guarding import ALARMING, CALM
 from tests.support.hook_tables import HOOKS
 
 CLAUDE, CODEX = HOSTS = ("claude-code", "codex")
-CAPTURED = {
-    CLAUDE: ROOT / "tests/data/claude-code-2.1.358",
-    CODEX: ROOT / "tests/data/codex-0.177.4",
-}
-
-
-@cache
-def all_captured(host):
-    return json.loads((CAPTURED[host] / "events.json").read_bytes())
-
-
-def captured(host, prefix, **changes):
-    (event,) = (each for name, each in all_captured(host).items() if name.startswith(prefix))
-    return {**event, **changes}
+CAPTURED = {host: folder_of(host) for host in HOSTS}
 
 
 def shell_call(host, command="touch marker", **changes):

@@ -4,14 +4,13 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Final
 
-from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from core.hosts import events
 from core.hosts.calls import Command, Edit, FindSecret, Other, Replacement, ToolCall, Write
 from core.hosts.common_hooks import CommonHooks, Payload
 from core.hosts.copilot import HOST
-from core.hosts.decisions import lines
+from core.hosts.decisions import Decision, lines
 from core.hosts.dialect import Reply
 from core.hosts.host import lazy
 from core.hosts.outputs import text_of
@@ -76,11 +75,22 @@ class _CopilotHooks(CommonHooks, frozen=True):
 
         read, is_written = partial(self.read_turn, sent), partial(has_reached, sent.timestamp)
         record = events.Transcript(sent.transcript_path, read, is_written)
-        end = super().turn_end(sent)
-        return replace(end, reply=None, record=record, is_subagent=bool(sent.agent_id))
+        # A subagent has a `Stop` too, but only its `SubagentStop` can continue it.
+        is_subagent = bool(sent.agent_id)
+        is_finished = is_subagent == (sent.hook_event_name == "SubagentStop")
+        return events.TurnEnd(
+            reply=None, record=record, is_subagent=is_subagent, is_finished=is_finished
+        )
 
     def read_turn(self, sent: Payload, rows: Iterable[bytes], find: FindSecret) -> events.Turn:
         return self.transcript_reader()(rows, sent.agent_id, sent.cwd, find)
+
+    def reply(self, event: events.Event, decision: Decision) -> Reply:
+        """After a failed call, it reads only what is at the top level."""
+        reply = super().reply(event, decision)
+        if isinstance(inner := reply.pop("hookSpecificOutput", None), dict):
+            reply |= {key: value for key, value in inner.items() if key != "hookEventName"}
+        return reply
 
 
 DIALECT = _CopilotHooks(

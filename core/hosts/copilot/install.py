@@ -28,7 +28,7 @@ def _hooks(options: InstallOptions) -> Table:
         _handler,
         at_start=("SessionStart", lambda notice: {"type": "progress", "message": notice}),
         before_tool=("PreToolUse", _denial),
-        others=("PostToolUse", "PostToolUseFailure", "Stop"),
+        others=("PostToolUse", "PostToolUseFailure", "Stop", "SubagentStop"),
     )
     return {"version": 1, "hooks": groups}
 

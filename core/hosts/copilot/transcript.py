@@ -83,32 +83,32 @@ class Row(Struct, frozen=True, rename="camel"):
 def has_reached(moment: str, newest_first: Iterable[bytes]) -> bool:
     """Whether the start of the hook that fired at `moment` is there, and so all that led to it."""
     recent = rows(islice(newest_first, _RECENT_ROWS), Row)
-    return any(row.data.hook_type == "agentStop" and row.timestamp >= moment for row in recent)
+    return any(row.data.hook_type.endswith("Stop") and row.timestamp >= moment for row in recent)
 
 
 def read_turn(
     newest_first: Iterable[bytes], agent_id: str, cwd: str, find_secret: FindSecret
 ) -> Turn:
     """A reply names the message that began its turn, even after a hook has continued it."""
-    turn, last, ended = Turn(), None, dict[str, _Data]()
+    turn, reply, origin, ended = Turn(), None, None, dict[str, _Data]()
     for row in rows(newest_first, Row):
         match row.type if row.agent_id == agent_id else None, row.data:
             case "assistant.message", data:
-                last = last or data
+                reply = text_of(data.content) if reply is None else reply
+                origin = data.originating_message_id if origin is None else origin
             case "tool.execution_complete", data:
                 ended[data.tool_call_id] = data
             case "tool.execution_start", data if data.tool_call_id in ended:
                 turn.results.extend(_runs(data, ended.pop(data.tool_call_id), cwd, find_secret))
-            case "user.message", data if last and _began(data, last):
+            case "user.message", data if data.source == "system":
+                # It asks for nothing, but carries on the work before it.
+                origin = None if origin == data.message_id else origin
+            case "user.message", data if origin in ("", data.message_id):
                 turn.requests.append(text_of(data.content))
                 break
-            case "user.message", data if data.delivery == "steering" and not data.source:
+            case "user.message", data if data.delivery == "steering":
                 turn.requests.append(text_of(data.content))
-    return replace(turn, reply=text_of(last.content) if last else "")
-
-
-def _began(request: _Data, reply: _Data) -> bool:
-    return reply.originating_message_id in ("", request.message_id)
+    return replace(turn, reply=reply or "")
 
 
 def _runs(call: _Data, end: _Data, cwd: str, find_secret: FindSecret) -> list[ToolRun]:

@@ -12,6 +12,7 @@ _SETTINGS = {
 
 class Gemini(Agent):
     host = "gemini"
+    hooks = ".gemini/extensions/anvil-jev/hooks/hooks.json"
     users_own = ((".gemini/extensions/mine/gemini-extension.json", '{"name":"mine"}'),)
 
     def prepare(self):
@@ -47,6 +48,27 @@ class Gemini(Agent):
 
     def write(self, name, text):
         return self.tool("write_file", file_path=name, content=text)
+
+    def edit(self, name, old, new):
+        return self.tool("replace", file_path=name, old_string=old, new_string=new, instruction=".")
+
+    def read(self, name):
+        return self.tool("read_file", file_path=name)
+
+    def search(self, pattern):
+        return self.tool("grep_search", pattern=pattern)
+
+    def delegate(self, prompt):
+        return self.tool("invoke_agent", agent_name="generalist", prompt=prompt)
+
+    def report(self, text):
+        return self.tool("complete_task", result={"response": text})
+
+    def serve(self, entry):
+        """Adds an MCP server, and returns a call of its tool."""
+        settings = _SETTINGS | {"mcpServers": {"docs": entry}}
+        (self.sealed.home / ".gemini/settings.json").write_text(json.dumps(settings))
+        return self.tool("mcp_docs_get_page")
 
 
 DRIVERS = [Gemini]
