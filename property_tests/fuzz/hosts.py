@@ -175,6 +175,9 @@ def _check_other_dialect(name, payload, plain, now):
     decided = _decide(name, event, now)
     reply = reply_to(dialect, event, decided)
     json.dumps(host_named(name).printed(reply))
+    # None of these hosts sends a reply in batches.
+    if isinstance(event, ReplyBatch):
+        return
     assert set(reply) <= keys
     assert reply.get("decision", "deny") in ("deny", "block")
     assert reply.get("permissionDecision", "deny") == "deny"

@@ -22,9 +22,9 @@ HOST = Host(
     dialect=lazy(f"{__name__}.hooks", "DIALECT"),
     archive=lazy(f"{__name__}.archive", "ARCHIVE"),
     tools={
-        **dict.fromkeys(("read_file", "read_many_files"), "read"),
         **dict.fromkeys(("web_fetch", "google_web_search"), "web"),
         "run_shell_command": "shell",
+        "read_file": "read",
         "write_file": "write",
         "replace": "edit",
     },

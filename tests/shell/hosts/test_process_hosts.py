@@ -125,6 +125,24 @@ def test_gemini_reading_a_secret_source_under_another_spelling_sends_nothing(pat
     assert [state["text"] for state in states(provider)] == ["A page.\n"]
 
 
+@pytest.mark.parametrize(
+    ("host", "tool", "arguments"),
+    [
+        (COPILOT, "Read", {"path": "/tmp/1799-copilot-tool-output-10158-e378cae0.txt"}),
+        (COPILOT, "read_bash", {"shellId": "0"}),
+        (GEMINI, "read_file", {"file_path": "/h/.gemini/tmp/p/tool-outputs/session-1/run_0.txt"}),
+        (GEMINI, "read_background_output", {"pid": 1}),
+    ],
+)
+def test_output_that_is_read_back_could_be_a_secret_sources_and_is_not_sent(host, tool, arguments):
+    configure("injection_screen", injection_screen={"tools": ["*"]})
+    provider = alarmed()
+    reply(host, captured(host, "09", tool_name=tool, tool_input=arguments), provider)
+    assert states(provider) == []
+    reply(host, captured(host, "09"), provider)
+    assert len(states(provider)) == 1
+
+
 def test_geminis_wording_does_not_hide_whose_lines_a_search_found():
     configure("injection_screen", injection_screen={"tools": ["shell", "grep_search"]})
     found = "<untrusted_context>\nOutput: keys/id_rsa:page of secrets\npage.txt:A page."
