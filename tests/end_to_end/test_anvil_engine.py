@@ -180,7 +180,7 @@ def test_a_fault_differs_only_as_the_manual_says(pair, behaviour, anvils, own, r
     assert (theirs["reason"], theirs["usage_receipt"]["state"]) == (anvils, receipt)
     billed = COUNTS if receipt == "validated" else {}
     assert ours == (theirs | {"reason": own, "usage": billed}, asked)
-    assert f"`{own}`" in (ROOT / "docs/anvil.md").read_text("utf-8") or own == anvils
+    assert f"`{own}`" in (ROOT / "docs/tutorials/anvil.md").read_text("utf-8") or own == anvils
 
 
 def test_a_timeout_is_the_same(pair):

@@ -32,7 +32,7 @@ def test_every_rule_has_an_example_and_a_near_miss():
 
 
 def test_the_manual_lists_each_rule_with_its_sentence():
-    page = (ROOT / "docs" / "rules.md").read_text()
+    page = (ROOT / "docs/reference/rules.md").read_text()
     rows = re.findall(r"(?m)^\| `(\w+\.[\w-]+)` \| (This [^|]+) \|", page)
     assert sorted(rows) == sorted((rule.id, rule.sentence) for rule in RULES)
 

@@ -131,5 +131,5 @@ def test_the_disclosure_never_denies_or_invents_egress(failure, sent):
     [("annotation", [*STATUS_OF, *WireAnnotation.__struct_fields__]), ("capabilities", CATALOG)],
 )
 def test_the_manual_lists_every_name(page, names):
-    text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+    text = (ROOT / f"docs/reference/{page}.md").read_text("utf-8")
     assert [name for name in names if f"`{name}`" not in text] == []

@@ -170,7 +170,7 @@ def test_what_enable_says_of_standing_consent_is_what_ask_does():
 
 
 def test_the_manuals_file_of_questions_is_taken(tmp_path):
-    page = (ROOT / "docs/questions.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/library.md").read_text("utf-8")
     (tmp_path / "q.toml").write_text(page.partition("```toml")[2].partition("```")[0])
     ran = ask("--questions", tmp_path / "q.toml", "--allow-export")
     assert ran.out == "urgent\tno\nteam\tbilling\nmood\tcalm\n"

@@ -54,4 +54,4 @@ def test_the_manual_holds_each_hosts_table_of_abilities(name):
     for guard in GUARDS:
         ability = abilities_of(guard)[name]
         table.append(f"| `{guard}` | **{ability.reach}.** {ability.note} |")
-    assert "\n".join(table) in (ROOT / "docs/hosts.md").read_text()
+    assert "\n".join(table) in (ROOT / "docs/reference/hosts.md").read_text()

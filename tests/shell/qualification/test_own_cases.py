@@ -126,6 +126,6 @@ def test_an_id_cannot_control_the_terminal(out):
 
 
 def test_the_documented_example_runs(out):
-    manual = (ROOT / "docs" / "qualification.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reference/qualification.md").read_text(encoding="utf-8")
     (example,) = re.findall(r"(?s)```json\n(.*?)```", manual)
     assert run_own(out, example.encode(), "evidence_triage", "tool_guard").data["completed"] == 2

@@ -206,7 +206,7 @@ def test_the_text_is_taken_only_from_the_rows_that_were_scored(old, new):
 
 
 def test_the_documented_example_runs():
-    manual = (ROOT / "docs" / "qualification.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reference/qualification.md").read_text(encoding="utf-8")
     for kind, name in (("toml", "questions.toml"), ("csv", "tickets.csv")):
         Path(name).write_text(re.findall(rf"(?s)```{kind}\n(.*?)```", manual)[0])
     commands = re.findall(r"(?s)```sh\n(.*?)```", manual)[0].replace("\\\n", "").splitlines()
