@@ -20,7 +20,7 @@ from core.protocol.answers import Answers, Reading
 from core.protocol.exchange import Exchange
 from core.protocol.request import Request, canonical, digest, digest_input, encode_request
 from core.protocol.response import Response, read_reply
-from core.reasons import Refusal, collect, recover, require
+from core.reasons import Refusal, bad_input, collect, recover, require
 from core.results.annotation import Annotation
 from core.secrets import Masker, mask_fields
 from core.settings import JevSettings
@@ -170,7 +170,7 @@ def plan_guard(name: str, value: Json, jev: JevSettings, paths: "PathContext") -
 def require_one(requests: tuple[Request, ...]) -> Result[tuple[Request, ...], Refusal]:
     """One annotation stands for one request, so a guard's other inputs need `check`."""
     if not requests:
-        return Failure(Refusal("invalid_input", "The guard has nothing to ask about this input."))
+        return bad_input("The guard has nothing to ask about this input.")
     if len(requests) > 1:
         detail = f"{_OVER_ONE_REQUEST.detail} `check` judges it in parts."
         return Failure(Refusal("input_too_large", detail))

@@ -80,6 +80,10 @@ class Refusal(Struct, frozen=True):
 PASSED: Final[Result[None, Refusal]] = Success(None)
 
 
+def bad_input(detail: str) -> Failure[Refusal]:
+    return Failure(Refusal("invalid_input", detail))
+
+
 def require(condition: object, refusal: Refusal) -> Result[None, Refusal]:
     """A check as a step."""
     return PASSED if condition else Failure(refusal)

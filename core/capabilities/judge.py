@@ -17,7 +17,7 @@ from core.parsing.shapes import Exact, conform
 from core.protocol.answers import Answers, Reading
 from core.protocol.questions import Choice, Label, Question, Wording, blank_places, rubric_of
 from core.protocol.request import Prompt, canonical, mask_labels
-from core.reasons import Refusal, require
+from core.reasons import Refusal, bad_input, require
 from core.secrets import Masker, mask_json
 
 
@@ -88,7 +88,7 @@ def _question(shape: object, position: str) -> Result[Question, Refusal]:
         if kind == question_type.__struct_config__.tag:
             return conform(shape, question_type, name=position)
     detail = f"`{position}` must be an object whose `type` is noul, choice or score."
-    return Failure(Refusal("invalid_input", detail))
+    return bad_input(detail)
 
 
 def _check_worded(question: Question, position: str) -> Result[None, Refusal]:

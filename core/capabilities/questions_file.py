@@ -3,13 +3,13 @@
 from typing import Any
 
 from msgspec.structs import replace
-from returns.result import Failure, Result, Success
+from returns.result import Result, Success
 
 from core.capabilities.judge import check_questions
 from core.parsing import jsondata
 from core.parsing.jsondata import Json
 from core.parsing.text import decode_text
-from core.reasons import Refusal, collect
+from core.reasons import Refusal, bad_input, collect
 
 
 def parse_questions(raw: bytes, *, is_toml: bool) -> Result[dict[str, Any], Refusal]:
@@ -47,7 +47,7 @@ def _by_id(parsed: Json) -> Result[dict[str, Any], Refusal]:
         case dict(questions) if _is_by_id(questions):
             spelt_out = collect(map(_with_options_spelt_out, questions.values()))
             return spelt_out.map(lambda each: dict(zip(questions, each, strict=True)))
-    return Failure(Refusal("invalid_input", "It is not an object of questions, each under an id."))
+    return bad_input("It is not an object of questions, each under an id.")
 
 
 def _is_by_id(members: dict[str, Json]) -> bool:
@@ -59,6 +59,6 @@ def _with_options_spelt_out(question: Any) -> Result[Json, Refusal]:
     match question:
         case {"type": "choice", "criteria": list(labels)} if all(type(it) is str for it in labels):
             if len(set(labels)) < len(labels):
-                return Failure(Refusal("invalid_input", "A choice has the same option twice."))
+                return bad_input("A choice has the same option twice.")
             return Success({**question, "criteria": dict.fromkeys(labels)})
     return Success(question)

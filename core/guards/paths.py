@@ -10,8 +10,7 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from core.parsing.jsondata import Json
-from core.parsing.paths import as_bash
-from core.parsing.paths import is_within as is_within
+from core.parsing.paths import as_bash, is_within
 from core.secrets.sources import is_secret_source
 
 if TYPE_CHECKING:

@@ -6,13 +6,13 @@ from difflib import get_close_matches
 from typing import Any, Final
 
 import msgspec
-from returns.result import Failure, Result, Success
+from returns.result import Result, Success
 
 from core.commands import RULES_BY_ID
 from core.guards.tool_calls import MOST_RULES, UserRule
 from core.parsing.printable import printable
 from core.parsing.shapes import conform
-from core.reasons import PASSED, Refusal
+from core.reasons import PASSED, Refusal, bad_input
 from core.settings import invalid, parse_settings
 from core.settings.switches import Changes
 
@@ -47,7 +47,7 @@ def remove(
             or action not in (None, each.get("action"))
         ]
         if kept == listed:
-            return _refused("You have no such rule. `anvil-jev rule list` shows yours.")
+            return bad_input("You have no such rule. `anvil-jev rule list` shows yours.")
         return Success({_KEY: kept or None})
 
     return _listed(values).bind(without)
@@ -81,10 +81,10 @@ def _within_limit(rules: list[dict[str, Any]]) -> Result[Changes, Refusal]:
 def _check_pattern(rule: UserRule) -> Result[None, Refusal]:
     pattern = rule.pattern
     if printable(pattern) != pattern:
-        return _refused("A pattern may hold no control character or invalid Unicode.")
+        return bad_input("A pattern may hold no control character or invalid Unicode.")
     if known := RULES_BY_ID.get(pattern):
         if rule.action == "quiet" and not known.quietable:
-            return _refused(f"`{pattern}` protects the guard itself, and cannot be quietened.")
+            return bad_input(f"`{pattern}` protects the guard itself, and cannot be quietened.")
         return PASSED
     family, dot, _ = pattern.lower().partition(".")
     is_like_an_id = bool(dot) and family in _FAMILIES
@@ -92,11 +92,7 @@ def _check_pattern(rule: UserRule) -> Result[None, Refusal]:
     if " " in pattern or "/" in pattern or not (is_like_an_id or close):
         return PASSED
     guess = "".join(f" Did you mean `{each}`?" for each in close)
-    return _refused(
+    return bad_input(
         f"There is no rule `{pattern}`.{guess} `anvil-jev rule list --all` lists them. "
         f"For a file of that name, write `./{pattern}`."
     )
-
-
-def _refused(detail: str) -> Failure[Refusal]:
-    return Failure(Refusal("invalid_input", detail))

@@ -8,6 +8,7 @@ from msgspec import Struct
 from core.guards.tool_calls import UserRule
 from core.history.record import HistoryEntry, Record, outcome_of, tone_of
 from core.history.selection import origin_of
+from core.parsing.plurals import counted
 from core.results.annotation import masked_summary
 
 # A `quote` is one line of someone else's text, and a `command` is one to copy.
@@ -89,7 +90,7 @@ def _asked(record: Record) -> Iterator[Paragraph]:
         cached = " The answer came from the cache." if record.cached else ""
         yield f"Nothing was sent.{cached}", "plain"
         return
-    requests = "1 request" if record.requests == 1 else f"{record.requests:,} requests"
+    requests = counted(record.requests, "request")
     traffic = f"{record.bytes_sent:,} bytes in {requests} to {record.model}"
     yield f"Sent {traffic}. The call took {record.elapsed_ms:,} ms.", "plain"
     yield f"Masked first: {masked_summary(record.masked)}.", "plain"

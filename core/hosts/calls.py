@@ -17,6 +17,8 @@ from core.reasons import Refusal
 FindSecret: TypeAlias = Callable[[Sequence[str]], str | None]
 """The first of some paths that is a secret source. Only the shell can follow their links."""
 
+MISSHAPEN: Final = Refusal("invalid_input", "The arguments are not those that this tool takes.")
+
 _PATH_KEYS: Final = ("file_path", "notebook_path", "path")
 # A search for `process.env` reads no file of that name.
 _TEXT_KEYS: Final = frozenset(

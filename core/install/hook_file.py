@@ -12,15 +12,8 @@ from core.install.hooks import hooks_in
 from core.install.installer import Fault, HostConfig
 from core.install.json_text import EmptyContainers
 from core.install.launch import Launch, gone_notice, launch_of_hook
-from core.install.sections import (
-    ConfigSection,
-    Edited,
-    InstallOptions,
-    Table,
-    parse_object,
-    refuse,
-)
-from core.reasons import Refusal
+from core.install.sections import ConfigSection, Edited, InstallOptions, Table, parse_object
+from core.reasons import Refusal, bad_input
 
 _MARK: Final[Table] = {
     "description": "Written by `anvil-jev install`, which replaces any change to this file."
@@ -55,7 +48,7 @@ class OwnFile(ConfigSection):
 
     def add(self, text: str, document: Table, name: str, content: Table) -> Edited:
         if document and not self.installed(document, name):
-            return refuse("`install` did not write it. Remove or rename it first.")
+            return bad_input("`install` did not write it. Remove or rename it first.")
         return Success(text if document == content else json.dumps(content, indent=2) + "\n")
 
     def remove(self, text: str, document: Table, empties: EmptyContainers) -> str:

@@ -23,11 +23,10 @@ from core.install.sections import (
     list_at,
     or_empty_object,
     parse_object,
-    refuse,
     table_at,
 )
 from core.parsing.jsondata import Json
-from core.reasons import Refusal
+from core.reasons import Refusal, bad_input
 
 Position: TypeAlias = tuple[str, int, int]
 """A hook's event, its group's index and its index in the group."""
@@ -164,11 +163,11 @@ def _without(text: str, document: Table, unwanted: list[Position], empties: Empt
 def _check_shape(document: Table) -> Result[Table, Refusal]:
     events = document.get("hooks", {})
     if not isinstance(events, dict):
-        return refuse("`hooks` is not an object.")
+        return bad_input("`hooks` is not an object.")
     groups = [table_at(group) for event in events for group in list_at(events, event)]
     lists = [*events.values(), *(group.get("hooks", []) for group in groups)]
     if not all(map(_lists_objects, lists)):
-        return refuse('An event under `hooks` is not a list of {"hooks": [{...}]} groups.')
+        return bad_input('An event under `hooks` is not a list of {"hooks": [{...}]} groups.')
     return Success(document)
 
 

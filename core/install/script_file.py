@@ -10,17 +10,9 @@ from returns.result import Result, Success
 
 from core.install.json_text import BOM, EmptyContainers
 from core.install.launch import Launch, launch_in
-from core.install.sections import (
-    ConfigSection,
-    Edited,
-    InstallOptions,
-    Table,
-    list_at,
-    refuse,
-    table_at,
-)
+from core.install.sections import ConfigSection, Edited, InstallOptions, Table, list_at, table_at
 from core.parsing import jsondata
-from core.reasons import Refusal
+from core.reasons import Refusal, bad_input
 
 _HEADING: Final = "// Written by `anvil-jev install`, which replaces any change to this file.\n"
 _SETUP: Final = r"const SETUP = (.*);\n"
@@ -56,7 +48,7 @@ class ScriptFile(ConfigSection):
 
     def add(self, text: str, document: Table, name: str, content: Table) -> Edited:
         if _FOREIGN in document:
-            return refuse("`install` did not write it. Remove or rename it first.")
+            return bad_input("`install` did not write it. Remove or rename it first.")
         written = f"{_HEADING}const SETUP = {json.dumps(content['setup'])};\n{self._code}"
         return Success(text if document == content else written)
 

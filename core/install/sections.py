@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from msgspec import Struct
-from returns.result import Failure, Result, Success
+from returns.result import Result, Success
 
 from core.install import json_text, toml_text
 from core.install.json_text import BOM, EmptyContainers
@@ -13,7 +13,7 @@ from core.install.launch import Launch, launch_in, starts_us
 from core.install.names import SERVER_NAME, is_server_name
 from core.parsing import jsondata, tomldata
 from core.parsing.jsondata import Json
-from core.reasons import Refusal
+from core.reasons import Refusal, bad_input
 
 Table: TypeAlias = dict[str, Json]
 Edited: TypeAlias = Result[str, Refusal]
@@ -76,10 +76,6 @@ class ConfigSection(ABC):
         return {}
 
 
-def refuse(detail: str) -> Failure[Refusal]:
-    return Failure(Refusal("invalid_input", detail))
-
-
 def table_at(document: Json, *keys: str) -> Table:
     """Empty where there is none."""
     for key in keys:
@@ -95,10 +91,10 @@ def list_at(table: Json, key: str) -> list[Json]:
 
 def parse_object(text: str) -> Result[Table, Refusal]:
     def check(value: Json) -> Result[Table, Refusal]:
-        return Success(value) if isinstance(value, dict) else refuse("It is not a JSON object.")
+        return Success(value) if isinstance(value, dict) else bad_input("It is not a JSON object.")
 
     def reword(why: Refusal) -> Result[Json, Refusal]:
-        return refuse(why.detail.replace("The input", "It").replace("the input", "it"))
+        return bad_input(why.detail.replace("The input", "It").replace("the input", "it"))
 
     return jsondata.parse(or_empty_object(text).removeprefix(BOM)).lash(reword).bind(check)
 
@@ -138,7 +134,7 @@ class ServerEntry(ConfigSection):
         installed, place = self.installed(document, name), self.place(name)
         if not installed and (name in table_at(document, self._table) if place else document):
             taken = f"It defines an `{name if place else SERVER_NAME}`"
-            return refuse(f"{taken} that `install` did not write. Remove or rename that first.")
+            return bad_input(f"{taken} that `install` did not write. Remove or rename that first.")
         return Success(text if installed == content else self._put(text, place, content))
 
     @abstractmethod
@@ -147,7 +143,7 @@ class ServerEntry(ConfigSection):
     def _check_shape(self, document: Table) -> Result[Table, Refusal]:
         if isinstance(document.get(self._table, {}), dict):
             return Success(document)
-        return refuse(f"`{self._table}` does not hold named values.")
+        return bad_input(f"`{self._table}` does not hold named values.")
 
 
 class JsonEntry(ServerEntry):
@@ -171,7 +167,9 @@ class JsonEntry(ServerEntry):
 
 class TomlEntry(ServerEntry):
     def parse(self, text: str) -> Result[Table, Refusal]:
-        return tomldata.parse(text).lash(lambda why: refuse(f"It {why}.")).bind(self._check_shape)
+        return (
+            tomldata.parse(text).lash(lambda why: bad_input(f"It {why}.")).bind(self._check_shape)
+        )
 
     def remove(self, text: str, document: Table, empties: EmptyContainers) -> str:
         ours = [*map(self.place, self.server_names(document))]

@@ -14,7 +14,7 @@ from typing import Any, NoReturn, TypeAlias
 from returns.result import Failure, Result, Success
 
 from core import limits
-from core.reasons import Refusal, recover
+from core.reasons import Refusal, bad_input, recover
 
 Json: TypeAlias = "bool | int | float | str | list[Json] | dict[str, Json] | None"
 
@@ -56,7 +56,7 @@ def parse_file(raw: bytes) -> Result[Json, Refusal]:
     try:
         text = raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError:
-        return Failure(Refusal("invalid_input", "The input is not Unicode text. Save it as UTF-8."))
+        return bad_input("The input is not Unicode text. Save it as UTF-8.")
     return parse(text)
 
 
@@ -72,7 +72,7 @@ def parse(text: str) -> Result[Json, Refusal]:
         detail = _why_not_json(error)
     except ValueError:
         detail = "The input holds a number with too many digits."
-    return Failure(Refusal("invalid_input", detail))
+    return bad_input(detail)
 
 
 def _why_not_json(error: json.JSONDecodeError) -> str:
@@ -124,7 +124,7 @@ def snapshot(value: object, limit: int = limits.INPUT_BYTES) -> Result[Json, Ref
         from core.parsing.python_values import describe_place
 
         place = describe_place(error.steps[1:])
-        return Failure(Refusal("invalid_input", f"{place} {error.why}."))
+        return bad_input(f"{place} {error.why}.")
 
 
 def is_same(value: Any, copy: Any) -> bool:

@@ -1,6 +1,5 @@
 """Packs a PRD's criteria into requests that fit, and sets each criterion beside its findings."""
 
-import json
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, Final
@@ -12,10 +11,11 @@ from returns.result import Failure, Result, Success
 from core import limits
 from core.capabilities.prd_review import MOST_CRITERIA, Findings, findings_for
 from core.parsing.jsondata import Json, with_valid_unicode
+from core.parsing.text import decode_text
 from core.plan import Plan, plan_question
 from core.prd.coverage import Gap
 from core.prd.extraction import Extraction, Section, Story, extract
-from core.reasons import Refusal
+from core.reasons import Refusal, bad_input
 from core.results.annotation import Annotation
 from core.results.audit import Audit, Item
 from core.results.serialisable import Serialisable
@@ -94,12 +94,8 @@ def _as_text(content: "bytes | Json") -> Result[str, Refusal]:
     if isinstance(content, str):
         return Success(str(with_valid_unicode(content)))
     if not isinstance(content, bytes):
-        return Failure(Refusal("invalid_input", "A PRD is Markdown text, or a `Path` to it."))
-    try:
-        return Success(content.decode(json.detect_encoding(content)))
-    except UnicodeDecodeError:
-        detail = "The PRD is not Unicode text. Save it as Markdown, in UTF-8."
-        return Failure(Refusal("invalid_input", detail))
+        return bad_input("A PRD is Markdown text, or a `Path` to it.")
+    return decode_text(content)
 
 
 def _pack(found: Extraction, model: str, named: Sequence[str]) -> Selection:

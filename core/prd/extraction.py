@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from operator import attrgetter
 
 from msgspec import Struct
-from returns.result import Failure, Result, Success
+from returns.result import Result, Success
 
 from core.prd import wording
 from core.prd.blocks import Block, blocks_of
@@ -12,7 +12,7 @@ from core.prd.coverage import Gap, gaps_in
 from core.prd.criteria import Criterion, criteria_in
 from core.prd.outline import Outline
 from core.prd.scopes import Scope, lines_of, scopes_of
-from core.reasons import Refusal
+from core.reasons import Refusal, bad_input
 
 
 class Story(Struct, frozen=True):
@@ -55,7 +55,7 @@ def _check_named(blocks: Sequence[Block], named: Collection[str]) -> Result[None
                 else "the section you named"
             )
             detail = f"The PRD has no heading or label with the title of {which}."
-            return Failure(Refusal("invalid_input", detail))
+            return bad_input(detail)
     return Success(None)
 
 

@@ -14,7 +14,7 @@ class NoulAnswer(Struct, frozen=True, forbid_unknown_fields=True, tag="noul"):
 
     @property
     def is_yes(self) -> bool:
-        return self.noul > 0.5
+        return self.noul >= 0.5
 
 
 class ChoiceAnswer(Struct, frozen=True, forbid_unknown_fields=True, tag="choice"):

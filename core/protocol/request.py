@@ -12,7 +12,7 @@ from returns.result import Failure, Result, Success
 from core import limits
 from core.parsing.jsondata import Json
 from core.protocol.questions import Choice, Question, Rubric, rubric_of
-from core.reasons import Refusal
+from core.reasons import Refusal, bad_input
 from core.secrets import Masker, holds_secret, mask_json
 
 SECRET_IN_LABEL = Refusal(
@@ -126,7 +126,7 @@ def canonical(value: Json) -> Result[bytes, Refusal]:
     try:
         return Success(_CANONICAL.encode(_with_python_floats(value)))
     except UnicodeEncodeError:
-        return Failure(Refusal("invalid_input", "A text holds a lone surrogate, not Unicode."))
+        return bad_input("A text holds a lone surrogate, not Unicode.")
 
 
 _CANONICAL = msgspec.json.Encoder(order="sorted")

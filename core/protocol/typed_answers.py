@@ -19,7 +19,7 @@ class _KeepsOrder:
 
 @dataclass(frozen=True)
 class YesNo:
-    """`probability` is that of yes. It is true, as `yes` is, when yes is the likelier."""
+    """`probability` is that of yes. It is true, as `yes` is, from 0.5 up."""
 
     yes: bool
     probability: float

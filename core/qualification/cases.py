@@ -5,14 +5,14 @@ from functools import partial
 from typing import Annotated, Any, Final, Literal
 
 from msgspec import Meta
-from returns.result import Failure, Result, Success
+from returns.result import Result, Success
 
 from core.catalog import CATALOG
 from core.parsing.jsondata import Json, with_valid_unicode
 from core.parsing.shapes import Exact, conform
 from core.protocol.request import as_sent, digest_input
 from core.qualification.labels import RubricLabel
-from core.reasons import Refusal, collect
+from core.reasons import Refusal, bad_input, collect
 from core.secrets import holds_secret
 
 # `judge` asks the caller's questions, so it has no rubric of ours.
@@ -38,23 +38,19 @@ class LabelledCase(Exact, frozen=True):
         return f"LabelledCase({self.id!r})"
 
 
-def invalid(detail: str) -> Failure[Refusal]:
-    return Failure(Refusal("invalid_input", detail))
-
-
 def parse_cases(value: Json) -> Result[tuple[LabelledCase, ...], Refusal]:
     if not isinstance(value, list):
-        return invalid("The cases must be a list of {id, capability, split, input, expected}.")
+        return bad_input("The cases must be a list of {id, capability, split, input, expected}.")
     first_seen: dict[tuple[str, str], int] = {}
 
     def check(index: int, case: LabelledCase) -> Result[LabelledCase, Refusal]:
         name = f"cases[{index}]"
         if case.capability not in QUALIFIABLE:
-            return invalid(f"`{name}.capability` must be one of {', '.join(QUALIFIABLE)}.")
+            return bad_input(f"`{name}.capability` must be one of {', '.join(QUALIFIABLE)}.")
         if holds_secret(case.id):
-            return invalid(f"`{name}.id` looks like a secret, and ids go into the record.")
+            return bad_input(f"`{name}.id` looks like a secret, and ids go into the record.")
         if (first := first_seen.setdefault((case.capability, case.id), index)) != index:
-            return invalid(f"`cases[{first}]` and `{name}` have the same capability and id.")
+            return bad_input(f"`cases[{first}]` and `{name}` have the same capability and id.")
         return Success(case)
 
     return collect(
@@ -73,7 +69,7 @@ def select(
         if name in capabilities
     }
     if empty := [name for name, found in selected.items() if not found]:
-        return invalid(f"The file has no {split} case for {', '.join(empty)}.")
+        return bad_input(f"The file has no {split} case for {', '.join(empty)}.")
     return Success(selected)
 
 

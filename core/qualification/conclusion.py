@@ -5,11 +5,12 @@ from typing import Final
 
 from msgspec import Struct
 
+from core.parsing.plurals import counted
 from core.qualification.labels import NO_ANSWER
 from core.qualification.measures import Calibration, Rate, rate
 from core.qualification.report import Comparison, Qualification
 from core.qualification.scoring import Scores
-from core.qualification.wording import case_noun, counted, out_of, percent
+from core.qualification.wording import case_noun, out_of, percent
 
 # With more of the cases unanswered, a figure says more about the run than about the answers.
 _MOST_UNANSWERED: Final = 0.05

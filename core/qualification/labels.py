@@ -53,8 +53,8 @@ def same(one: Label | None, other: Label) -> bool:
 def read(answer: Answer) -> tuple[Label, float]:
     """The label that an answer gives, and the probability that it puts on that label."""
     if isinstance(answer, NoulAnswer):
-        return answer.noul >= 0.5, max(answer.noul, 1 - answer.noul)
-    label = answer.choice if isinstance(answer, ChoiceAnswer) else int(answer.score + 0.5)
+        return answer.is_yes, max(answer.noul, 1 - answer.noul)
+    label = answer.choice if isinstance(answer, ChoiceAnswer) else answer.nearest_level
     return label, answer.probabilities.get(str(label), 0.0)
 
 

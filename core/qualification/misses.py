@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from core.parsing.jsondata import Json
-from core.qualification.cases import LabelledCase, digest_of, invalid
+from core.qualification.cases import LabelledCase, digest_of
 from core.qualification.manifest import LabelledQuestion
 from core.qualification.report import Qualification
 from core.qualification.scoring import CaseResult, Check, Scores
 from core.qualification.table import LabelledRow, LabelledTable, row_name
-from core.reasons import PASSED, Refusal
+from core.reasons import PASSED, Refusal, bad_input
 from core.secrets import mask_json
 from core.tables.rows import Row
 
@@ -138,4 +138,4 @@ def with_rows(
 
 
 def _of_another_run(why: str) -> Failure[Refusal]:
-    return invalid(f"It is not the file that this record was made from: {why}.")
+    return bad_input(f"It is not the file that this record was made from: {why}.")

@@ -17,7 +17,7 @@ from core.parsing.jsondata import Json
 from core.plan import Plan
 from core.protocol.request import Request
 from core.qualification import thresholds
-from core.qualification.cases import LabelledCase, Split, digest_of, invalid
+from core.qualification.cases import LabelledCase, Split, digest_of
 from core.qualification.labels import FLAGGED, Label, labels_for, same
 from core.qualification.manifest import (
     CapabilityCases,
@@ -29,7 +29,7 @@ from core.qualification.manifest import (
     TableManifest,
 )
 from core.qualification.table import LabelledRow, LabelledTable, row_name
-from core.reasons import Refusal, collect
+from core.reasons import Refusal, bad_input, collect
 from core.results import notices
 from core.settings import JevSettings
 from core.tables.pricing import Estimate, estimate_for
@@ -90,7 +90,7 @@ def plan_table(
 
         def refuse(why: Refusal) -> Failure[Refusal]:
             cause = f"{row_name(row.number, row.line)} cannot be sent. {notices.cause(why)}"
-            return invalid(f"{cause} To leave it out, empty its labels.")
+            return bad_input(f"{cause} To leave it out, empty its labels.")
 
         return plan("judge", input_of(row)).requests.map(note).lash(refuse)
 
@@ -133,7 +133,7 @@ def plan_cases(
             its_plan.requests.alt(notices.cause)
             .bind(partial(_request_for, case, its_plan))
             .map(note)
-            .lash(lambda why: invalid(f"Case {case.id!r} of {case.capability}: {why}"))
+            .lash(lambda why: bad_input(f"Case {case.id!r} of {case.capability}: {why}"))
         )
 
     def plan_capability(name: str) -> Result[CapabilityCases, Refusal]:

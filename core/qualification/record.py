@@ -20,10 +20,9 @@ from core.catalog import GUARDS
 from core.guards import guard_named
 from core.parsing.shapes import Exact
 from core.qualification.answered_by import AnsweredBy
-from core.qualification.cases import invalid
 from core.qualification.labels import Label, same
 from core.qualification.manifest import CasesManifest, Manifest, TableManifest, differences
-from core.reasons import Reason, Refusal
+from core.reasons import Reason, Refusal, bad_input
 from core.results.annotation import WireAnnotation
 from core.tables.pacing import STOPPING, UNREACHABLE
 
@@ -199,10 +198,10 @@ def parse_record(lines: Iterable[bytes]) -> Result[RunRecord, Refusal]:
 
 def _parse_manifest(line: bytes) -> Result[Manifest, Refusal]:
     if not line.startswith(_OPENING):
-        return invalid("The file is not a qualification record.")
+        return bad_input("The file is not a qualification record.")
     kind = next((kind for opening, kind in _MANIFESTS.items() if line.startswith(opening)), None)
     if kind is None:
-        return invalid("The record is in a format that this version of anvil-jev cannot read.")
+        return bad_input("The record is in a format that this version of anvil-jev cannot read.")
     with suppress(msgspec.DecodeError, UnicodeError):
         manifest: Manifest = msgspec.json.decode(line, type=kind)
         if manifest.is_valid():
@@ -234,7 +233,7 @@ def _add_lines(record: RunRecord, lines: Iterable[bytes]) -> Result[RunRecord, R
 
 
 def _damaged(number: int) -> Failure[Refusal]:
-    return invalid(f"The record is damaged at line {number}.")
+    return bad_input(f"The record is damaged at line {number}.")
 
 
 def resume(lines: Iterable[bytes], manifest: Manifest) -> Result[tuple[RunRecord, bytes], Refusal]:
@@ -245,11 +244,11 @@ def resume(lines: Iterable[bytes], manifest: Manifest) -> Result[tuple[RunRecord
 
     def if_same_run(record: RunRecord) -> Result[tuple[RunRecord, bytes], Refusal]:
         if difference := next(differences(record.manifest, manifest), None):
-            return invalid(f"The record is of another run: {difference}. Choose another --out.")
+            return bad_input(f"The record is of another run: {difference}. Choose another --out.")
         return Success((record, b"" if record.ends_in_newline else b"\n"))
 
     return (
         parse_record(lines)
-        .lash(lambda why: invalid(f"{why.detail} It was left as it is. Choose another --out."))
+        .lash(lambda why: bad_input(f"{why.detail} It was left as it is. Choose another --out."))
         .bind(if_same_run)
     )

@@ -13,14 +13,14 @@ from core import __version__
 from core.history.stats import Spread, spread_of
 from core.qualification import thresholds
 from core.qualification.answered_by import AnsweredBy, is_stand_in
-from core.qualification.cases import Split, invalid
+from core.qualification.cases import Split
 from core.qualification.manifest import CasesManifest, Labeller, TableManifest
 from core.qualification.measures import Rate, mcnemar
 from core.qualification.record import RunRecord, RunStart
 from core.qualification.scoring import Scores, agreement, score
 from core.qualification.table_scoring import score_table
 from core.qualification.thresholds import Thresholds
-from core.reasons import Reason, Refusal
+from core.reasons import Reason, Refusal, bad_input
 from core.results.annotation import WireAnnotation
 from core.settings import JevSettings
 
@@ -101,7 +101,7 @@ def report_on(
     if isinstance(manifest, TableManifest):
         return thresholds.parse_tried(trying, []).map(lambda _: _on_table(record, manifest))
     if trying and manifest.split == "holdout":
-        return invalid("A holdout's thresholds are frozen. Try others on a tuning record.")
+        return bad_input("A holdout's thresholds are frozen. Try others on a tuning record.")
     tried = thresholds.parse_tried(trying, list(manifest.capabilities))
     return tried.map(lambda parsed: _on_cases(record, manifest, jev, parsed))
 
@@ -180,14 +180,14 @@ def _notes(record: RunRecord) -> Iterator[str]:
 def compare(this: Qualification, other: Qualification) -> Result[Qualification, Refusal]:
     """Pairs the cases of each section for which both records hold exactly the same ones."""
     if this.split and other.split and this.split != other.split:
-        return invalid("The records are of different splits, so they share no case.")
+        return bad_input("The records are of different splits, so they share no case.")
     changes = {
         name: _change(scores, other.sections[name], this.model != other.model)
         for name, scores in this.sections.items()
         if name in other.sections and scores.cases_digest == other.sections[name].cases_digest
     }
     if not changes:
-        return invalid("No capability or question has the same cases and labels in both records.")
+        return bad_input("No capability or question has the same cases and labels in both records.")
     comparison = Comparison(
         other_model=other.model,
         other_stand_in=other.stand_in,

@@ -12,11 +12,10 @@ from returns.result import Failure, Result, Success
 
 from core.parsing.jsondata import Json
 from core.protocol.request import canonical
-from core.qualification.cases import invalid
 from core.qualification.labels import Label
 from core.qualification.manifest import LabelClass, LabelledQuestion
 from core.qualification.typed_labels import LabelReader
-from core.reasons import PASSED, Refusal, collect, require
+from core.reasons import PASSED, Refusal, bad_input, collect, require
 from core.tables.layout import match_columns
 from core.tables.rows import Row
 
@@ -87,9 +86,9 @@ class LabelledTable:
                 counts[name][label] += 1
                 digests[name].update(msgspec.json.encode((row.number, label)) + state)
         if mistakes:
-            return invalid(" ".join(mistakes.values()))
+            return bad_input(" ".join(mistakes.values()))
         if bare := [name for name, counted in counts.items() if not counted]:
-            return invalid(f"No row has both something to send and a label for `{bare[0]}`.")
+            return bad_input(f"No row has both something to send and a label for `{bare[0]}`.")
         return Success(
             {
                 name: LabelledQuestion(

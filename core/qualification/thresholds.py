@@ -9,8 +9,7 @@ from core.catalog import GUARDS
 from core.guards import guard_named
 from core.guards.findings import stops
 from core.protocol.answers import Answers
-from core.qualification.cases import invalid
-from core.reasons import Refusal, collect, is_successful
+from core.reasons import Refusal, bad_input, collect, is_successful
 from core.settings import JevSettings, parse_settings, switches
 
 Thresholds: TypeAlias = dict[str, float | str]
@@ -52,13 +51,13 @@ def parse_tried(
     """Each word is `GUARD.NAME=VALUE`, and takes the values that `set` does."""
     keys = [f"{guard}.{name}" for guard in capabilities for name in _names(guard)]
     if words and not keys:
-        return invalid("The record holds no guard, so there is no threshold to try.")
+        return bad_input("The record holds no guard, so there is no threshold to try.")
 
     def parse(word: str) -> Result[switches.Changes, Refusal]:
         key, _, text = word.partition("=")
         if key not in keys or not text:
-            return invalid(f"--try takes KEY=VALUE, where KEY is one of {', '.join(keys)}.")
-        return switches.assign(key, text).lash(lambda refusal: invalid(refusal.detail))
+            return bad_input(f"--try takes KEY=VALUE, where KEY is one of {', '.join(keys)}.")
+        return switches.assign(key, text).lash(lambda refusal: bad_input(refusal.detail))
 
     return collect(map(parse, words)).map(_by_guard)
 

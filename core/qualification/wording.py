@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
+from core.parsing.plurals import counted
 from core.qualification.answered_by import STAND_IN_REASONS, AnsweredBy
 from core.qualification.labels import shortened
 from core.qualification.manifest import LabelledQuestion
@@ -33,10 +34,6 @@ def percent(share: float, of: int) -> str:
     step = 10.0**-digits
     value = min(max(100 * share, step), 100 - step) if 0 < share < 1 else 100 * share
     return f"{round(value, digits):g}%"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def out_of(rate: Rate, noun: str = "") -> str:

@@ -3,13 +3,13 @@
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
-from returns.result import Failure, Result
+from returns.result import Result
 
 from core import limits
 from core.parsing.jsondata import Json, with_valid_unicode
 from core.parsing.shapes import Exact, conform, how_many, require_distinct
 from core.protocol.request import digest, digest_input
-from core.reasons import Refusal
+from core.reasons import Refusal, bad_input
 from core.results.annotation import Annotation
 from core.results.serialisable import Serialisable
 
@@ -36,7 +36,7 @@ class _Selection(Exact, frozen=True):
 def parse_items(value: Json) -> Result[tuple[Item, ...], Refusal]:
     if not isinstance(value, list):
         detail = f"An audit is a list of 1 to {limits.AUDIT_ITEMS} of {{id, capability, input}}."
-        return Failure(Refusal("invalid_input", detail))
+        return bad_input(detail)
     return conform({"items": value}, _Selection).map(lambda selection: selection.items)
 
 

@@ -8,9 +8,9 @@ from typing import Final, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
-from returns.result import Failure, Result, Success
+from returns.result import Result, Success
 
-from core.reasons import Refusal, collect
+from core.reasons import Refusal, bad_input, collect
 
 Format = Literal["csv", "jsonl"]
 
@@ -38,14 +38,10 @@ class Layout(Struct, frozen=True):
     header: tuple[str, ...]
 
 
-def invalid(detail: str) -> Failure[Refusal]:
-    return Failure(Refusal("invalid_input", detail))
-
-
 def format_of(path: str, role: str) -> Result[Format, Refusal]:
     found = _FORMATS.get(path.rpartition(".")[2].lower())
     if found is None:
-        return invalid(
+        return bad_input(
             f"The name of the {role} must end in .csv or .jsonl. "
             "A spreadsheet saves the first as CSV UTF-8."
         )
@@ -62,7 +58,7 @@ def find_layout(lines: Sequence[str], wanted: Sequence[str]) -> Result[Layout, R
     names = set(map(fold, wanted))
     candidates = [each for delimiter in _DELIMITERS for each in _headers(lines, delimiter)]
     if not candidates:
-        return invalid("The input is empty.")
+        return bad_input("The input is empty.")
     matching = [each for each in candidates if names <= set(map(fold, each.header))]
     # A row of one cell may be a title that happens to be a column's name.
     if wide := [each for each in matching if _filled(each.header) > 1]:
@@ -112,9 +108,9 @@ def match_columns(wanted: Sequence[str], header: Sequence[str]) -> Result[tuple[
         alike = [each for each in header if fold(each) == fold(name)]
         found = [each for each in alike if each == name.strip()] or alike
         if len(found) > 1:
-            return invalid(f"The input has {len(found)} columns named `{name}`. Rename one.")
+            return bad_input(f"The input has {len(found)} columns named `{name}`. Rename one.")
         if not found:
-            return invalid(f"The input has no column `{name}`. It has {_listed(header)}.")
+            return bad_input(f"The input has no column `{name}`. It has {_listed(header)}.")
         return Success(found[0])
 
     return collect(map(match, wanted)).map(lambda names: tuple(dict.fromkeys(names)))

@@ -9,9 +9,9 @@ from returns.result import Result, Success
 
 from core.parsing.jsondata import Json
 from core.protocol.answers import Answer, ChoiceAnswer, NoulAnswer
-from core.reasons import Reason, Refusal, Status
+from core.reasons import Reason, Refusal, Status, bad_input
 from core.results.annotation import Annotation
-from core.tables.layout import fold, invalid
+from core.tables.layout import fold
 
 # The provider refused something in the request, and in a pack it could be any row's text.
 _REFUSED_FOR_CONTENT: Final[frozenset[Reason]] = frozenset(
@@ -100,11 +100,11 @@ def added_columns(
     theirs, ours = set(map(fold, given)), set()
     for name in added:
         if fold(name) in theirs:
-            return invalid(
+            return bad_input(
                 f"The input already has a column `{name}`, which the output would add. "
                 "Set the new columns apart with a prefix, such as `--prefix new_`."
             )
         if fold(name) in ours:
-            return invalid(f"The output would have two columns `{name}`. Rename a question.")
+            return bad_input(f"The output would have two columns `{name}`. Rename a question.")
         ours.add(fold(name))
     return Success(added)

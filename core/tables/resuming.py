@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from msgspec import Struct
 from returns.result import Result
 
-from core.reasons import PASSED, Refusal
-from core.tables.layout import invalid
+from core.reasons import PASSED, Refusal, bad_input
 from core.tables.outcomes import EMPTY, NOT_REACHED, Outcome
 from core.tables.packing import Entry
 from core.tables.rows import Row
@@ -36,7 +35,7 @@ def check_same(saved: Identity, now: Identity, progress_file: str) -> Result[Non
         changed = "The columns to send have"
     else:
         return PASSED
-    return invalid(
+    return bad_input(
         f"{changed} changed since this output was begun. Name another --out, or delete the "
         f"output and {progress_file} to start again."
     )

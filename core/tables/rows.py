@@ -12,8 +12,8 @@ from returns.result import Failure, Result, Success
 
 from core.parsing import jsondata
 from core.parsing.jsondata import Json
-from core.reasons import Refusal
-from core.tables.layout import Layout, invalid, name_columns
+from core.reasons import Refusal, bad_input
+from core.tables.layout import Layout, name_columns
 
 # As many as a spreadsheet has.
 MOST_COLUMNS: Final = 16_384
@@ -60,7 +60,7 @@ def csv_rows(lines: Iterable[str], layout: Layout) -> Rows:
     try:
         for values in reader:
             if any(map(str.strip, values[len(names) :])):
-                yield invalid(
+                yield bad_input(
                     f"Line {line:,} of the input has {len(values):,} cells, and the header has "
                     f"{len(names):,}. Put quotes around a cell that holds `{layout.delimiter}`."
                 )
@@ -74,7 +74,7 @@ def csv_rows(lines: Iterable[str], layout: Layout) -> Rows:
                 yield Success(Row(number, line, cells))
             line = layout.last_line + reader.line_num + 1
     except csv.Error as error:
-        yield invalid(f"The row at line {line:,} of the input is not CSV: {_explain(error)}.")
+        yield bad_input(f"The row at line {line:,} of the input is not CSV: {_explain(error)}.")
 
 
 def _explain(error: csv.Error) -> str:
@@ -91,10 +91,10 @@ def jsonl_rows(lines: Iterable[str]) -> Rows:
                 yield Success(Row(number, line, cells))
             case Failure(refusal):
                 cause = refusal.detail.replace("line 1, ", "")
-                yield invalid(f"Line {line:,} of the input cannot be read. {cause}")
+                yield bad_input(f"Line {line:,} of the input cannot be read. {cause}")
                 return
             case _:
-                yield invalid(f"Line {line:,} of the input is not a JSON object.")
+                yield bad_input(f"Line {line:,} of the input is not a JSON object.")
                 return
 
 
@@ -110,7 +110,7 @@ def survey(rows: Rows, header: Sequence[str] = ()) -> Result[Survey, Refusal]:
                 seen.update(dict.fromkeys(row.cells))
                 digest.update(_encoded(row))
         if len(seen) > MOST_COLUMNS:
-            return invalid(f"The input has more than {MOST_COLUMNS:,} columns.")
+            return bad_input(f"The input has more than {MOST_COLUMNS:,} columns.")
     columns = (name for name in name_columns(header) if name in seen) if header else seen
     return Success(Survey(tuple(columns), count, digest.hexdigest()))
 

@@ -14,7 +14,7 @@ from core import __version__
 from core.parsing.printable import printable
 from core.reasons import recover
 from shell.cli.commands import PARSER_STYLE, add_common_options
-from shell.cli.outcome import EXIT_PROBLEM, Problem, Report
+from shell.cli.outcome import EXIT_INTERRUPTED, EXIT_PROBLEM, Problem, Report
 from shell.effects import REAL, Effects
 from shell.pipeline.observing import HISTORY
 
@@ -54,7 +54,6 @@ COMMANDS: Final[Mapping[str, tuple[str, str]]] = {
     "doctor": ("doctor", "Check the settings, key, files and installations"),
     "qualify": ("qualify", "Measure the rubrics against labelled cases"),
 }
-_EXIT_INTERRUPTED = 130
 
 
 def main(argv: Sequence[str], effects: Effects | None = None) -> int:
@@ -91,7 +90,7 @@ def main(argv: Sequence[str], effects: Effects | None = None) -> int:
         exit_code = EXIT_PROBLEM if isinstance(outcome, Problem) else outcome.exit_code
         _print(outcome, title, as_json=arguments.json)
     except KeyboardInterrupt:
-        return _EXIT_INTERRUPTED
+        return EXIT_INTERRUPTED
     except BrokenPipeError:
         # The reader, such as `head`, has what it wanted. Python would complain again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

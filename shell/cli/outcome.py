@@ -22,6 +22,7 @@ Code = Literal[
 EXIT_PROBLEM: Final = 1
 # The command worked, and its answer is no.
 EXIT_FLAGGED: Final = 3
+EXIT_INTERRUPTED: Final = 130
 
 _CODES: Mapping[Reason, Code] = {
     "invalid_configuration": "invalid_config",
@@ -56,5 +57,5 @@ def problem_for(refusal: Refusal, capability: str | None = None) -> Problem:
     return Problem(_CODES.get(refusal.reason, "invalid_input"), hint(refusal, capability))
 
 
-def invalid_input(refusal: Refusal) -> Problem:
+def input_problem(refusal: Refusal) -> Problem:
     return Problem("invalid_input", refusal.detail)

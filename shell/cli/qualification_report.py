@@ -6,14 +6,13 @@ from functools import partial
 from returns.result import Result, Success
 
 from core.qualification import page, wording
-from core.qualification.cases import invalid
 from core.qualification.conclusion import conclude
 from core.qualification.misses import Misses, misses_of
 from core.qualification.record import RunRecord
 from core.qualification.report import Qualification, compare, report_on
 from core.qualification.scoring import Scores
 from core.qualification.wording import Cell, Table
-from core.reasons import PASSED, Refusal
+from core.reasons import PASSED, Refusal, bad_input
 from core.results import notices
 from shell.cli.outcome import EXIT_FLAGGED, Problem, Report, Reported
 from shell.cli.screen import Screen
@@ -65,7 +64,7 @@ def report_command(arguments: Namespace) -> Reported:
 
 
 def _in_option(option: str, why: Refusal) -> Result[Qualification, Refusal]:
-    return invalid(f"{option}: {notices.cause(why)}")
+    return bad_input(f"{option}: {notices.cause(why)}")
 
 
 def problem(refusal: Refusal) -> Problem:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from core.parsing.plurals import counted
 from core.protocol.answers import Answer, ChoiceAnswer, NoulAnswer, Reading
 from core.reasons import UNPERMITTED, Status
 from core.results.annotation import Annotation, masked_summary
@@ -136,8 +137,7 @@ def report_preview(seen: "Preview") -> Report | Problem:
 
 
 def _show_preview(screen: "Screen", seen: "Preview") -> None:
-    count = len(seen.bodies)
-    requests = "1 request" if count == 1 else f"{count} requests"
+    requests = counted(len(seen.bodies), "request")
     screen.line(
         ("Nothing was sent. ", "strong"),
         f"{seen.capability} would send {requests}, of {seen.size:,} bytes. ",

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Final
 
 from msgspec import Struct
-from returns.result import Failure, Result, Success
+from returns.result import Result, Success
 
 from core import limits
 from core.hosts import all_hosts
 from core.hosts.archive import Archive, Damaged, PastCall
-from core.reasons import Refusal, collect
+from core.reasons import Refusal, bad_input, collect
 from shell.storage.environment import current_environment
 from shell.storage.lines import is_cut, read_line
 
@@ -62,7 +62,7 @@ def files_named(paths: Sequence[str]) -> Result[list[str], Refusal]:
         try:
             os.stat(path)
         except OSError as error:
-            return Failure(Refusal("invalid_input", f"{path} cannot be read: {error.strerror}."))
+            return bad_input(f"{path} cannot be read: {error.strerror}.")
         return Success(files_under([path]) if os.path.isdir(path) else [path])
 
     return collect(map(expanded, paths)).map(

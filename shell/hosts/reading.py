@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Final
 
-from returns.result import Failure, Result, Success
+from returns.result import Result, Success
 
 from core import limits
 from core.hosts.calls import FindSecret
 from core.hosts.events import Transcript, Turn
-from core.reasons import Refusal
+from core.reasons import Refusal, bad_input
 
 TAIL_BYTES: Final = 32 * 1024 * limits.KIB
 _BLOCK_BYTES: Final = 256 * limits.KIB
@@ -22,15 +22,15 @@ _POLL_SECONDS: Final = 0.02
 def read_transcript(transcript: Transcript, find_secret: FindSecret) -> Result[Turn, Refusal]:
     """From its end, so that the cost is the turn's and not the session's."""
     if transcript.has_caught_up and not _catches_up(transcript.path, transcript.has_caught_up):
-        return Failure(Refusal("invalid_input", "The host has not written this turn's transcript."))
+        return bad_input("The host has not written this turn's transcript.")
     # Opening a FIFO would block.
     if not os.path.isfile(transcript.path):
-        return Failure(Refusal("invalid_input", "The host keeps no transcript of this turn."))
+        return bad_input("The host keeps no transcript of this turn.")
     try:
         return Success(transcript.read_turn(lines_from_end(transcript.path), find_secret))
     except OSError as error:
         detail = f"The host's transcript cannot be read: {error.strerror}."
-        return Failure(Refusal("invalid_input", detail))
+        return bad_input(detail)
 
 
 def _catches_up(path: str, has_caught_up: Callable[[Iterable[bytes]], bool]) -> bool:

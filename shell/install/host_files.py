@@ -16,8 +16,7 @@ from core.hosts import host_named
 from core.install.edits import FileChange, FileEdit, HostFile, Lock
 from core.install.installer import HostConfig
 from core.install.json_text import EmptyContainers
-from core.install.sections import refuse
-from core.reasons import Refusal, collect
+from core.reasons import Refusal, bad_input, collect
 from shell.storage import atomic, locations
 from shell.storage.environment import current_environment
 from shell.storage.files import read_regular
@@ -45,7 +44,7 @@ def write(edits: Sequence[FileEdit]) -> Result[Sequence[FileChange], Refusal]:
 
     def undo(refusal: Refusal) -> Failure[Refusal]:
         left = (f" {change.path} keeps our edit." for change in done if not _undo(change))
-        return refuse(refusal.detail + "".join(left))
+        return bad_input(refusal.detail + "".join(left))
 
     def keep(_: object) -> Sequence[FileChange]:
         for edit, change in zip(edits, done, strict=True):
@@ -66,7 +65,7 @@ def _check_writable(change: FileChange) -> Result[FileChange, Refusal]:
         return Success(change)
     # `access` alone says yes to root, whatever the mode.
     is_writable = os.access(path, os.W_OK) and os.stat(path).st_mode & _WRITE_BITS
-    return Success(change) if is_writable else refuse(f"{path}: It is read-only.")
+    return Success(change) if is_writable else bad_input(f"{path}: It is read-only.")
 
 
 def _write(edit: FileEdit, attempts: int = _ATTEMPTS) -> Result[FileChange, Refusal]:
@@ -74,12 +73,14 @@ def _write(edit: FileEdit, attempts: int = _ATTEMPTS) -> Result[FileChange, Refu
         try:
             is_written = _swap(edit.file, change.before, change.after)
         except OSError as error:
-            return refuse(f"{path}: It cannot be written: {error.strerror}.")
+            return bad_input(f"{path}: It cannot be written: {error.strerror}.")
         return Success(change) if is_written else _write(edit, attempts - 1)
 
     path = edit.file.path
     if not attempts:
-        return refuse(f"{path}: Another program keeps changing it. Close the host and try again.")
+        return bad_input(
+            f"{path}: Another program keeps changing it. Close the host and try again."
+        )
     return _plan(edit).bind(commit)
 
 
@@ -96,9 +97,9 @@ def _read(path: str) -> Result[str | None, Refusal]:
     except FileNotFoundError:
         return Success(None)
     except OSError as error:
-        return refuse(f"{path}: It cannot be read: {error.strerror}.")
+        return bad_input(f"{path}: It cannot be read: {error.strerror}.")
     except UnicodeDecodeError:
-        return refuse(f"{path}: It is not UTF-8. Save it as UTF-8.")
+        return bad_input(f"{path}: It is not UTF-8. Save it as UTF-8.")
 
 
 def _swap(file: HostFile, expected: str | None, text: str | None) -> bool:

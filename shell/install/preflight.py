@@ -13,9 +13,9 @@ from returns.result import Result
 from core.hosts import host_named
 from core.install.launch import Launch
 from core.install.names import SERVER_NAME
-from core.install.sections import refuse, table_at
+from core.install.sections import table_at
 from core.parsing import jsondata
-from core.reasons import PASSED, Refusal
+from core.reasons import PASSED, Refusal, bad_input
 from shell.settings.overrides import OFF_VARIABLE
 
 _SECONDS = 60
@@ -29,13 +29,13 @@ def check_lasting(launch: Launch) -> Result[None, Refusal]:
     for path in filter(None, (launch.python, launch.config, launch.fallback)):
         # A host may put a variable's value in place of `${NAME}`.
         if not path.isprintable() or "${" in path:
-            return refuse(f"A host cannot be given the path {path!a}. Use a plainer one.")
+            return bad_input(f"A host cannot be given the path {path!a}. Use a plainer one.")
     # Not the interpreter itself, which in a virtual environment is a link to somewhere else.
     around = Path(launch.python).parent.resolve().parents
     # uv and pipx tag their caches. uv also tags each environment, so that folder is passed over.
     cached = any((folder / "CACHEDIR.TAG").exists() for folder in around[1:])
     if cached or Path(tempfile.gettempdir()).resolve() in around:
-        return refuse(
+        return bad_input(
             f"{launch.python} is in a temporary environment, and the host would lose its guard "
             "when that is cleared. Install anvil-jev to stay, with `uv tool install` or "
             "`pipx install`, and run that copy."
@@ -46,13 +46,13 @@ def check_lasting(launch: Launch) -> Result[None, Refusal]:
 def handshake(host: str, launch: Launch, allow_optional: bool = True) -> Result[None, Refusal]:
     """Start the very server that the host will, and see that it introduces itself."""
     if not (server := host_named(host).installer().server_to_use(allow_optional=allow_optional)):
-        return PASSED if starts(launch) else refuse(f"{launch.python} cannot start anvil-jev.")
+        return PASSED if starts(launch) else bad_input(f"{launch.python} cannot start anvil-jev.")
     command = [launch.python, *launch.arguments(*server.words)]
     reply = jsondata.parse(_first_line(command, server.opening)).value_or(None)
     if table_at(reply, *server.introduction).get("name") == SERVER_NAME:
         return PASSED
     remedy = "Run it yourself to see why."
-    return refuse(f"`{shlex.join(command)}` did not answer as the host needs. {remedy}")
+    return bad_input(f"`{shlex.join(command)}` did not answer as the host needs. {remedy}")
 
 
 def starts(launch: Launch) -> bool:

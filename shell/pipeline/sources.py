@@ -11,7 +11,7 @@ from core import limits
 from core.parsing import jsondata
 from core.parsing.jsondata import Json
 from core.parsing.text import decode_text
-from core.reasons import Refusal, require
+from core.reasons import Refusal, bad_input, require
 from core.settings import Settings
 from shell.storage.input_files import read_source
 from shell.storage.input_streams import read_stream, redirected_file
@@ -101,7 +101,7 @@ def fetch(
         return jsondata.snapshot(source() if callable(source) else source, limit)
     except Exception:
         # A caller's own function or mapping may raise anything, with any text in it.
-        return Failure(Refusal("invalid_input", "Reading the input raised an exception."))
+        return bad_input("Reading the input raised an exception.")
 
 
 def as_json(content: Content, limit: int = limits.INPUT_BYTES) -> Result[Json, Refusal]:

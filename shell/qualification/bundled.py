@@ -10,8 +10,8 @@ from returns.result import Result, Success
 
 from core.parsing.jsondata import Json, parse_file
 from core.protocol.request import digest_input
-from core.qualification.cases import LabelledCase, invalid, parse_cases
-from core.reasons import Refusal, collect
+from core.qualification.cases import LabelledCase, parse_cases
+from core.reasons import Refusal, bad_input, collect
 
 _FOLDER: Final = files(__package__) / "cases"
 _WORDS: Final = (
@@ -33,7 +33,7 @@ def frozen_digest(capability: str) -> str:
 def verified(capability: str, data: bytes) -> Result[tuple[LabelledCase, ...], Refusal]:
     value = decode(data)
     if value.bind(digest_input) != Success(frozen_digest(capability)):
-        return invalid(f"The bundled cases of {capability} were altered. Reinstall anvil-jev.")
+        return bad_input(f"The bundled cases of {capability} were altered. Reinstall anvil-jev.")
     return value.bind(parse_cases)
 
 

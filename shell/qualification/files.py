@@ -12,10 +12,9 @@ from filelock import FileLock, Timeout
 from returns.result import Result, Success
 
 from core import limits
-from core.qualification.cases import invalid
 from core.qualification.page import OPENING
 from core.qualification.record import Attempt, RunRecord, RunStart, encode_line, parse_record
-from core.reasons import Refusal
+from core.reasons import Refusal, bad_input
 from shell.storage import atomic
 from shell.storage.files import NotRegularError, open_private
 
@@ -60,7 +59,7 @@ def with_record(path: str, use: Callable[[RunRecord], Result[T, Refusal]]) -> Re
         with _open(path) as file:
             return parse_record(_Lines(file)).bind(use)
     except OSError as error:
-        return invalid(f"The record cannot be read: {explain(error)}.")
+        return bad_input(f"The record cannot be read: {explain(error)}.")
 
 
 @contextmanager
@@ -99,8 +98,10 @@ def write_page(path: str, page: str) -> Result[None, Refusal]:
         with _open_if_there(path) as file:
             opening = file.read(len(OPENING))
         if opening not in (b"", OPENING.encode()):
-            return invalid("The --html file exists and is no report of ours. It was left as it is.")
+            return bad_input(
+                "The --html file exists and is no report of ours. It was left as it is."
+            )
         atomic.replace_file(path, page.encode())
     except OSError as error:
-        return invalid(f"The page cannot be written: {explain(error)}.")
+        return bad_input(f"The page cannot be written: {explain(error)}.")
     return Success(None)

@@ -12,13 +12,13 @@ from core.capabilities.judge import check_questions
 from core.parsing.jsondata import Json
 from core.plan import Plan
 from core.qualification import misses
-from core.qualification.cases import LabelledCase, Split, invalid, parse_cases, select
+from core.qualification.cases import LabelledCase, Split, parse_cases, select
 from core.qualification.manifest import LabelClass, Labeller, Manifest, TableManifest
 from core.qualification.planning import RunPlan, plan_cases, plan_table
 from core.qualification.report import Qualification
 from core.qualification.table import LabelledTable, labelled_table
 from core.qualification.typed_labels import classes_of
-from core.reasons import Refusal
+from core.reasons import Refusal, bad_input
 from core.settings import Settings
 from shell.pipeline import planning, sources
 from shell.pipeline.admission import Admission, Check
@@ -130,10 +130,10 @@ def _with_table(
     def explained(why: Refusal) -> Result[Table, Refusal]:
         lacks_labels = any(f"no column `{name}`" in why.detail for name in classes)
         advice = " Each question needs a column of labels with its name." if lacks_labels else ""
-        return invalid(why.detail + advice)
+        return bad_input(why.detail + advice)
 
     if isinstance(source, sources.Stream):
-        return invalid("A table is read more than once, so it must be a file and not a pipe.")
+        return bad_input("A table is read more than once, so it must be a file and not a pipe.")
     try:
         return Result.do(
             used
@@ -144,7 +144,7 @@ def _with_table(
             for used in use(table, labelled)
         )
     except TableChangedError:
-        return invalid("The input changed while it was being read. Run the command again.")
+        return bad_input("The input changed while it was being read. Run the command again.")
 
 
 def with_text(

@@ -13,10 +13,9 @@ from returns.result import Result
 
 from core import __version__
 from core.qualification.answered_by import who_answered
-from core.qualification.cases import invalid
 from core.qualification.planning import PlannedCase, RunPlan, estimate
 from core.qualification.record import Attempt, RunRecord, RunStart, resume
-from core.reasons import Refusal
+from core.reasons import Refusal, bad_input
 from core.results.annotation import Annotation, WireAnnotation
 from core.tables.pacing import Limits
 from core.tables.pricing import Estimate
@@ -57,7 +56,7 @@ def run_plan(
                 lambda found: _Run(plan, admission, check, options).send_the_rest(*found)
             )
     except OSError as error:
-        return invalid(f"The record cannot be written: {files.explain(error)}.")
+        return bad_input(f"The record cannot be written: {files.explain(error)}.")
 
 
 class _Run:

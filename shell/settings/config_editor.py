@@ -21,7 +21,7 @@ from tomlkit.exceptions import TOMLKitError
 from core import limits
 from core.guards.tool_calls import RuleAction, UserRule
 from core.hosts.tool_names import fault_in
-from core.reasons import Refusal
+from core.reasons import Refusal, bad_input
 from core.settings import switches
 from core.settings.switches import Changes
 from shell.settings import config_file
@@ -61,7 +61,7 @@ def add_rule(path: str, action: RuleAction, pattern: str, project: str | None = 
     from core.guards import user_rules
 
     if project is not None and not os.path.isdir(os.path.expanduser(project)):
-        return Failure(Refusal("invalid_input", f"There is no folder {project}."))
+        return bad_input(f"There is no folder {project}.")
     rule = UserRule(action=action, pattern=pattern.strip(), project=project and _folder(project))
     return edit(path, lambda values: user_rules.add(values, rule))
 

@@ -6,7 +6,7 @@ from returns.result import Failure, Result, Success
 
 from core import limits
 from core.parsing import jsondata
-from core.reasons import Refusal
+from core.reasons import Refusal, bad_input
 from core.settings import Settings
 from shell.storage import locations
 from shell.storage.files import NotRegularError, TooLargeError, names_of, read_regular
@@ -37,7 +37,7 @@ def read_source(
     except TooLargeError:
         return Failure(jsondata.too_large(limit))
     except OSError as error:
-        return Failure(Refusal("invalid_input", f"The file cannot be read: {error.strerror}."))
+        return bad_input(f"The file cannot be read: {error.strerror}.")
 
 
 def _sensitive(why: str) -> Failure[Refusal]:

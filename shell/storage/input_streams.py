@@ -8,7 +8,7 @@ from contextlib import suppress
 from returns.result import Failure, Result, Success
 
 from core.parsing import jsondata
-from core.reasons import Refusal
+from core.reasons import Refusal, bad_input
 
 STANDARD_INPUT = 0
 
@@ -37,10 +37,10 @@ def read_stream(descriptor: int, limit: int) -> Result[bytes, Refusal]:
     try:
         data = _read(descriptor, limit + 1)
     except OSError as error:
-        return Failure(Refusal("invalid_input", f"The input cannot be read: {error.strerror}."))
+        return bad_input(f"The input cannot be read: {error.strerror}.")
     if data is None:
         name = "Standard input" if descriptor == STANDARD_INPUT else f"Descriptor {descriptor}"
-        return Failure(Refusal("invalid_input", f"{name} is closed."))
+        return bad_input(f"{name} is closed.")
     return Success(data) if len(data) <= limit else Failure(jsondata.too_large(limit))
 
 

@@ -10,9 +10,9 @@ from msgspec import Struct
 from returns.result import Result
 
 from core.plan import plan_question
-from core.reasons import PASSED, Refusal, require
+from core.reasons import PASSED, Refusal, bad_input, require
 from core.settings import Settings
-from core.tables.layout import format_of, invalid
+from core.tables.layout import format_of
 from core.tables.outcomes import added_columns
 from core.tables.packing import MOST_PACKED, Entry, Packer
 from core.tables.resuming import Identity, failed_before, untried
@@ -70,7 +70,7 @@ def with_job(
         path = out + progress_file.ENDING
         is_new = not (out and os.path.lexists(path))
         if is_new and os.path.lexists(out):
-            return invalid(NOT_OURS.detail)
+            return bad_input(NOT_OURS.detail)
         with progress_file.opening(None if is_new and is_preview else path) as progress:
             return (
                 progress.check_resumable(identity)
@@ -96,14 +96,14 @@ def with_job(
             )
         )
     except TableChangedError:
-        return invalid(f"The input changed while it was read. {_KEPT}: restore it to go on.")
+        return bad_input(f"The input changed while it was read. {_KEPT}: restore it to go on.")
     except OSError as error:
-        return invalid(f"The output cannot be written: {error.strerror}.")
+        return bad_input(f"The output cannot be written: {error.strerror}.")
     except (sqlite3.Error, msgspec.DecodeError) as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-            return invalid("Another run is writing this output.")
+            return bad_input("Another run is writing this output.")
         name = os.path.basename(out) + progress_file.ENDING
-        return invalid(f"The progress file {name} cannot be used: {error}.")
+        return bad_input(f"The progress file {name} cannot be used: {error}.")
 
 
 def _identify(

@@ -13,9 +13,9 @@ from returns.result import Failure, Result, Success
 
 from core import limits
 from core.gate.freshness import SOURCE_CHANGED
-from core.reasons import Refusal, require
+from core.reasons import Refusal, bad_input, require
 from core.settings import Settings
-from core.tables.layout import HEADER_LINES, Layout, find_layout, format_of, invalid, match_columns
+from core.tables.layout import HEADER_LINES, Layout, find_layout, format_of, match_columns
 from core.tables.rows import Row, Rows, csv_rows, jsonl_rows, survey
 from shell.storage.input_files import read_source
 
@@ -88,7 +88,7 @@ def open_table(path: str, wanted: Sequence[str], settings: Settings) -> Result[T
 def _check_readable(path: str, settings: Settings) -> Result[object, Refusal]:
     """With no room for even a byte, every check of a source is made and nothing is read."""
     if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
-        return invalid("The input is read more than once, so it must be a file and not a pipe.")
+        return bad_input("The input is read more than once, so it must be a file and not a pipe.")
     return read_source(path, settings, limit=0).lash(
         lambda why: Success(b"") if why.reason == "input_too_large" else Failure(why)
     )
@@ -128,11 +128,11 @@ def _lines(path: str) -> Iterator[str]:
 def _unreadable(error: Exception) -> Failure[Refusal]:
     match error:
         case OSError():
-            return invalid(f"The input cannot be read: {error.strerror}.")
+            return bad_input(f"The input cannot be read: {error.strerror}.")
         case _LongLineError():
             limit = f"{MOST_CHARACTERS:,} characters"
-            return invalid(f"Line {error.args[0]:,} of the input is over the limit of {limit}.")
-    return invalid("The input is not UTF-8 text. Save it as UTF-8 (in Excel, as CSV UTF-8).")
+            return bad_input(f"Line {error.args[0]:,} of the input is over the limit of {limit}.")
+    return bad_input("The input is not UTF-8 text. Save it as UTF-8 (in Excel, as CSV UTF-8).")
 
 
 def _stamp(path: str) -> _Stamp:

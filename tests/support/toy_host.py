@@ -14,7 +14,8 @@ from core.install.hooks import Hook, HookList
 from core.install.installer import Installer
 from core.install.launch import launch_of_hook
 from core.install.locations import Locations
-from core.install.sections import ConfigSection, refuse
+from core.install.sections import ConfigSection
+from core.reasons import bad_input
 
 NAME = "toy"
 SETTINGS, PLUGIN = ".toy/settings.json", ".toy/plugins/anvil-jev.js"
@@ -90,7 +91,7 @@ class Plugin(ConfigSection):
 
     def add(self, text, document, name, content):
         is_free = not document or self.installed(document, name)
-        return Success(content["source"]) if is_free else refuse("It is not ours.")
+        return Success(content["source"]) if is_free else bad_input("It is not ours.")
 
     def remove(self, text, document, empties):
         return "" if self.installed(document, "") else text

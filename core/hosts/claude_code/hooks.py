@@ -1,10 +1,9 @@
 """Claude Code's hooks. It ignores a replacement that lacks the shape of the tool's own output."""
 
-from typing import Final
-
 from returns.result import Failure, Result, Success
 
 from core.hosts.calls import (
+    MISSHAPEN,
     Command,
     Edit,
     Other,
@@ -21,12 +20,10 @@ from core.hosts.outputs import decoded, text_of
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
 
-_MISSHAPEN: Final = Refusal("invalid_input", "The tool's arguments are not those of Claude Code's.")
-
 
 def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
     call = _call(HOST.tool(sent.tool_name), sent)
-    return Failure(_MISSHAPEN) if call is None else Success((call,))
+    return Failure(MISSHAPEN) if call is None else Success((call,))
 
 
 def _call(tool: str, sent: Payload) -> ToolCall | None:

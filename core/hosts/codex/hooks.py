@@ -1,16 +1,12 @@
 """Codex's hooks. It runs the call after any reply that it does not understand, such as `ask`."""
 
-from typing import Final
-
 from returns.result import Failure, Result, Success
 
-from core.hosts.calls import Command, Other, ToolCall
+from core.hosts.calls import MISSHAPEN, Command, Other, ToolCall
 from core.hosts.common_hooks import CommonHooks, Payload
 from core.hosts.host import lazy
 from core.hosts.outputs import result_text
 from core.reasons import Refusal
-
-_MISSHAPEN: Final = Refusal("invalid_input", "The tool's arguments are not those of Codex's.")
 
 
 def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
@@ -29,7 +25,7 @@ def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
 
             return patches.parse(patch)
         case "Bash" | "apply_patch", _:
-            return Failure(_MISSHAPEN)
+            return Failure(MISSHAPEN)
     return Success((Other(sent.tool_name, sent.tool_input),))
 
 

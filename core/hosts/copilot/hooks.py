@@ -2,12 +2,20 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Final
 
 from returns.result import Failure, Result, Success
 
 from core.hosts import events
-from core.hosts.calls import Command, Edit, FindSecret, Other, Replacement, ToolCall, Write
+from core.hosts.calls import (
+    MISSHAPEN,
+    Command,
+    Edit,
+    FindSecret,
+    Other,
+    Replacement,
+    ToolCall,
+    Write,
+)
 from core.hosts.common_hooks import CommonHooks, Payload
 from core.hosts.copilot import HOST
 from core.hosts.decisions import Decision, lines
@@ -16,8 +24,6 @@ from core.hosts.host import lazy
 from core.hosts.outputs import text_of
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
-
-_MISSHAPEN: Final = Refusal("invalid_input", "The tool's arguments are not those of Copilot CLI's.")
 
 
 def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
@@ -30,7 +36,7 @@ def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
 
             # Which of the two the tool would use is not known.
             is_alone = isinstance(sent.tool_input, str) or len(sent.tool_input) == 1
-            return patches.parse(patch) if is_alone else Failure(_MISSHAPEN)
+            return patches.parse(patch) if is_alone else Failure(MISSHAPEN)
         case "edit", {"command": "view", **others} if others.keys() <= {"path", "view_range"}:
             return Success((Other("read", sent.tool_input),))
         case "write", {"path": str(path), "file_text": str(content)}:
@@ -38,7 +44,7 @@ def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
         case "edit", {"path": str(path)}:
             return Success((_change(path, sent.tool_input),))
         case "shell" | "write" | "edit", _:
-            return Failure(_MISSHAPEN)
+            return Failure(MISSHAPEN)
     return Success((Other(tool, sent.tool_input),))
 
 

@@ -8,6 +8,7 @@ from returns.result import Failure, Result, Success
 
 from core.hosts import events
 from core.hosts.calls import (
+    MISSHAPEN,
     Command,
     Edit,
     FindSecret,
@@ -27,7 +28,6 @@ from core.parsing.jsondata import Json
 from core.reasons import Refusal
 
 _EVENTS: Final = {"BeforeTool": "PreToolUse", "AfterTool": "PostToolUse", "AfterAgent": "Stop"}
-_MISSHAPEN: Final = Refusal("invalid_input", "The tool's arguments are not those of Gemini CLI's.")
 
 
 def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
@@ -39,7 +39,7 @@ def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
         case "edit", {"file_path": str(path), "old_string": str(old), "new_string": str(new)}:
             return Success((Edit(path, (Replacement(old, new),)),))
         case "shell" | "write" | "edit", _:
-            return Failure(_MISSHAPEN)
+            return Failure(MISSHAPEN)
     return Success((Other(tool, sent.tool_input),))
 
 

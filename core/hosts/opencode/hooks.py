@@ -10,14 +10,12 @@ from returns.result import Result
 
 from core.guards.tool_output import CallState, Source
 from core.hosts.calls import Edit, FindSecret, ToolCall, Write, resolved
-from core.hosts.events import AfterTool, ToolRun, Turn, TurnEnd
+from core.hosts.events import ToolRun, Turn, TurnEnd
 from core.hosts.opencode.tools import calls_of, folder_of, origin_of
-from core.hosts.outputs import result_text
 from core.hosts.plugins.dialect import Payload, PluginDialect
 from core.hosts.sources import source_of
 from core.reasons import Refusal
 
-# What its script prints could be from any MCP tool. Each of those was screened as it returned.
 _SCRIPT_TOOL: Final = "execute"
 
 
@@ -59,18 +57,6 @@ _ANSWERED: Final = _Info("assistant", finish="stop")
 
 def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
     return calls_of(sent.tool_name, sent.tool_input, sent.cwd)
-
-
-def _after_tool(sent: Payload) -> AfterTool:
-    is_script = sent.tool_name == _SCRIPT_TOOL
-    return AfterTool(
-        tool=sent.tool_name,
-        arguments=origin_of(sent.tool_name, sent.tool_input),
-        source=Source() if is_script else None,
-        also_from=(None,) if is_script else (),
-        read_calls=partial(_calls, sent),
-        read_output=partial(result_text, sent.tool_response),
-    )
 
 
 def _turn_end(sent: Payload) -> TurnEnd:
@@ -118,7 +104,8 @@ def _runs(tool: str, state: _State, cwd: str, find_secret: FindSecret) -> Iterat
 
 DIALECT: Final = PluginDialect(
     calls=_calls,
-    after_tool=_after_tool,
+    script_tool=_SCRIPT_TOOL,
+    origin=origin_of,
     turn_end=_turn_end,
     folder=lambda sent: folder_of(sent.tool_name, sent.tool_input, sent.cwd),
 )

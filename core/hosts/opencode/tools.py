@@ -6,12 +6,11 @@ from typing import Final
 from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
-from core.hosts.calls import Command, Edit, Other, Replacement, ToolCall, Write, resolved
+from core.hosts.calls import MISSHAPEN, Command, Edit, Other, Replacement, ToolCall, Write, resolved
 from core.hosts.opencode import HOST
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
 
-_MISSHAPEN: Final = Refusal("invalid_input", "The tool's arguments are not those of OpenCode's.")
 # What JavaScript's `trim` removes.
 _SPACES: Final = (
     "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff"
@@ -33,7 +32,7 @@ def calls_of(tool: str, arguments: Json, cwd: str) -> Result[tuple[ToolCall, ...
 
             return patches.parse(patch).map(lambda changes: tuple(map(_trimmed, changes)))
         case "bash" | "write" | "edit" | "apply_patch", _:
-            return Failure(_MISSHAPEN)
+            return Failure(MISSHAPEN)
     return Success((Other(HOST.tool(tool), arguments),))
 
 

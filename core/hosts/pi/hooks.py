@@ -8,17 +8,13 @@ from urllib.parse import unquote, urlsplit
 import msgspec
 from returns.result import Failure, Result, Success
 
-from core.guards.tool_output import Source
-from core.hosts.calls import Command, Edit, Other, Replacement, ToolCall, Write
-from core.hosts.events import AfterTool, TurnEnd
-from core.hosts.outputs import result_text
+from core.hosts.calls import MISSHAPEN, Command, Edit, Other, Replacement, ToolCall, Write
+from core.hosts.events import TurnEnd
 from core.hosts.pi import HOST
 from core.hosts.pi.messages import SCRIPT_TOOL, Message, turn_of
 from core.hosts.plugins.dialect import Payload, PluginDialect
 from core.parsing.jsondata import Json
 from core.reasons import Refusal, collect
-
-_MISSHAPEN: Final = Refusal("invalid_input", "The tool's arguments are not those of pi's.")
 
 
 def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
@@ -33,7 +29,7 @@ def _calls(sent: Payload) -> Result[tuple[ToolCall, ...], Refusal]:
             made = collect(map(_replacement, edits))
             return made.map(lambda each: (Edit(_file(path), tuple(each)),))
         case "bash" | "powershell" | "write" | "edit", _:
-            return Failure(_MISSHAPEN)
+            return Failure(MISSHAPEN)
     return Success((Other(HOST.tool(sent.tool_name), sent.tool_input),))
 
 
@@ -41,7 +37,7 @@ def _replacement(edit: Json) -> Result[Replacement, Refusal]:
     match edit:
         case {"oldText": str(old), "newText": str(new)}:
             return Success(Replacement(old, new))
-    return Failure(_MISSHAPEN)
+    return Failure(MISSHAPEN)
 
 
 def _file(path: str) -> str:
@@ -50,18 +46,6 @@ def _file(path: str) -> str:
         return path
     _host, _, rest = path.removeprefix("file://").replace("\\", "/").partition("/")
     return normpath("/" + unquote(urlsplit(f"file:///{rest}").path).lstrip("/"))
-
-
-def _after_tool(sent: Payload) -> AfterTool:
-    # What a script prints could be from any call. Each of those was screened as it returned.
-    is_script = sent.tool_name == SCRIPT_TOOL
-    return AfterTool(
-        tool=sent.tool_name,
-        arguments=sent.tool_input,
-        source=Source() if is_script else None,
-        also_from=(None,) if is_script else (),
-        read_output=partial(result_text, sent.tool_response),
-    )
 
 
 def _turn_end(sent: Payload) -> TurnEnd:
@@ -76,4 +60,4 @@ def _turn_end(sent: Payload) -> TurnEnd:
     )
 
 
-DIALECT: Final = PluginDialect(calls=_calls, after_tool=_after_tool, turn_end=_turn_end)
+DIALECT: Final = PluginDialect(calls=_calls, script_tool=SCRIPT_TOOL, turn_end=_turn_end)

@@ -3,6 +3,7 @@
 from typing import Final
 
 from core.install.locations import Environment, Locations
+from core.parsing.paths import from_home
 
 _MOVED_BY: Final = "PI_CODING_AGENT_DIR"
 # Any extension runs in pi's process, where it could change a call after we have judged it.
@@ -16,7 +17,7 @@ def own_folder(env: Environment) -> str:
 def named_folder(env: Environment, variable: str) -> str:
     """Empty if the variable is not set. pi expands a `~` in it."""
     named = env.variables.get(variable, "")
-    return named and env.path(env.home + named[1:] if f"{named}/".startswith("~/") else named)
+    return named and env.path(from_home(named, env.home))
 
 
 def locate(env: Environment) -> Locations:

@@ -23,10 +23,12 @@ from msgspec.structs import replace
 from returns.result import Result
 
 from core import limits
+from core.guards.tool_output import Source
 from core.hosts import asking, events
 from core.hosts.calls import FindSecret, ToolCall
 from core.hosts.decisions import Decision, lines
 from core.hosts.dialect import Reply, names_in
+from core.hosts.outputs import result_text
 from core.parsing.jsondata import Json
 from core.reasons import Refusal
 
@@ -59,7 +61,10 @@ class Payload(Struct, frozen=True, kw_only=True):
 
 class PluginDialect(Struct, frozen=True, kw_only=True):
     calls: Callable[[Payload], Result[tuple[ToolCall, ...], Refusal]]
-    after_tool: Callable[[Payload], events.AfterTool]
+    # The tool whose script calls other tools.
+    script_tool: str
+    # From a tool and its arguments, those that say where its output is from.
+    origin: Callable[[str, Json], Json] = lambda _tool, arguments: arguments
     turn_end: Callable[[Payload], events.TurnEnd]
     # The folder in which a call runs.
     folder: Callable[[Payload], str] = lambda sent: sent.cwd
@@ -83,12 +88,24 @@ class PluginDialect(Struct, frozen=True, kw_only=True):
                 # The question is added by `with_question`. Without it, a reply refuses the call.
                 return events.BeforeTool(tool=sent.tool_name, read_calls=partial(self.calls, sent))
             case "PostToolUse":
-                return self.after_tool(sent)
+                return self._after_tool(sent)
             case "AgentReply":
                 return events.AgentReply(text=sent.text)
             case "Stop":
                 return replace(self.turn_end(sent), was_continued=sent.was_continued)
         return events.Event()
+
+    def _after_tool(self, sent: Payload) -> events.AfterTool:
+        # What a script prints could be from any call. Each of those was screened as it returned.
+        is_script = sent.tool_name == self.script_tool
+        return events.AfterTool(
+            tool=sent.tool_name,
+            arguments=self.origin(sent.tool_name, sent.tool_input),
+            source=Source() if is_script else None,
+            also_from=(None,) if is_script else (),
+            read_calls=partial(self.calls, sent),
+            read_output=partial(result_text, sent.tool_response),
+        )
 
     def reply(self, event: events.Event, decision: Decision) -> Reply:
         fields = {"notice": lines(decision.for_user, decision.notice)}

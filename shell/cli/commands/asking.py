@@ -17,7 +17,7 @@ from core.reasons import Refusal, recover
 from core.settings import parse_anvil_settings
 from core.settings.source import ENVELOPE
 from shell.cli import options, results
-from shell.cli.outcome import EXIT_FLAGGED, Outcome, Problem, Report, invalid_input, problem_for
+from shell.cli.outcome import EXIT_FLAGGED, Outcome, Problem, Report, input_problem, problem_for
 from shell.settings.config_file import Loaded
 from shell.storage.input_streams import STANDARD_INPUT, read_stream
 
@@ -55,7 +55,7 @@ def run_bridge(arguments: Namespace) -> Outcome:
     given = read_stream(STANDARD_INPUT, limits.ENVELOPE_BYTES).bind(jsondata.parse_file)
     envelope = given.bind(lambda value: conform(value, _Envelope))
     answered: Result[Outcome, Refusal] = envelope.map(lambda each: _answer(each, arguments))
-    return recover(answered, invalid_input)
+    return recover(answered, input_problem)
 
 
 def _answer(envelope: _Envelope, arguments: Namespace) -> Report:

@@ -9,7 +9,7 @@ import shell
 from core.results.annotation import Annotation
 from core.settings import Settings
 from shell.cli import options, results
-from shell.cli.outcome import Outcome, Report, Reported, invalid_input, problem_for
+from shell.cli.outcome import Outcome, Report, Reported, input_problem, problem_for
 from shell.cli.progress import showing_progress
 from shell.pipeline import sources
 from shell.settings import config_file
@@ -87,7 +87,7 @@ def _ask(
         result = call(source, progress=progress, **options.call_options(arguments))
     if not isinstance(result, Annotation):
         return Report(result.to_dict(), lambda screen: show(screen, result, arguments.details))
-    return invalid_input(result.refusal) if result.reason == "invalid_input" else refused(result)
+    return input_problem(result.refusal) if result.reason == "invalid_input" else refused(result)
 
 
 def _preview(arguments: Namespace) -> Reported:
@@ -97,7 +97,7 @@ def _preview(arguments: Namespace) -> Reported:
         model = settings.jev.model
         content = sources.fetch_locally(arguments.file, settings)
         selection = content.bind(partial(select, model=model, named=arguments.section)).alt(
-            invalid_input
+            input_problem
         )
         return selection.map(partial(_preview_report, model=model))
 

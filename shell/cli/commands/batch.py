@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from returns.result import Result, Success
 
 from core.gate.policy import intend
+from core.parsing.plurals import counted
 from core.reasons import recover
 from core.results import notices
 from core.results.annotation import Annotation, masked_summary
@@ -17,7 +18,15 @@ from core.tables.packing import MOST_PACKED
 from core.tables.pricing import about_dollars
 from core.tables.summary import Failures, TablePreview, TableRun
 from shell.cli import options, results, table_options
-from shell.cli.outcome import EXIT_FLAGGED, Problem, Report, Reported, invalid_input, problem_for
+from shell.cli.outcome import (
+    EXIT_FLAGGED,
+    EXIT_INTERRUPTED,
+    Problem,
+    Report,
+    Reported,
+    input_problem,
+    problem_for,
+)
 from shell.cli.progress import showing_progress
 from shell.pipeline.admission import Admission, Call, admit
 from shell.pipeline.observing import HISTORY, observed
@@ -29,7 +38,6 @@ from shell.tables.running import run_table
 if TYPE_CHECKING:
     from shell.cli.screen import Screen
 
-_EXIT_INTERRUPTED = 130
 _NO_OUTPUT = Problem("invalid_input", "Name the output with --out FILE, or add --preview.")
 _ASK_FOR_CONSENT = "See what would be sent with --preview, then add --allow-export."
 
@@ -65,7 +73,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> Reported | Problem:
     wanted = Wanted(**{name: getattr(arguments, name) for name in Wanted.__struct_fields__})
-    limits = table_options.limits_of(arguments).alt(invalid_input)
+    limits = table_options.limits_of(arguments).alt(input_problem)
     if arguments.preview:
         return limits.bind(lambda checked: _preview(arguments, wanted, checked))
     if not wanted.out:
@@ -81,7 +89,7 @@ def _preview(arguments: Namespace, wanted: Wanted, limits: Limits) -> Reported:
         return Result.do(
             report(found)
             for settings in config_file.load(arguments.config).settings.alt(problem_for)
-            for found in preview_table(wanted, settings, progress).alt(invalid_input)
+            for found in preview_table(wanted, settings, progress).alt(input_problem)
         )
 
 
@@ -89,7 +97,7 @@ def _run(arguments: Namespace, wanted: Wanted, limits: Limits) -> Reported:
     def admitted(admission: Admission) -> Reported:
         with showing_progress("Asking Jev") as progress:
             ran = run_table(admission, wanted, limits, progress)
-        return ran.map(lambda done: _report(done, arguments.out)).alt(invalid_input)
+        return ran.map(lambda done: _report(done, arguments.out)).alt(input_problem)
 
     intent = intend(CAPABILITY, allow_export=arguments.allow_export, disabled=arguments.no_jev)
     call = Call(intent, arguments.config, effects=arguments.effects, observer=HISTORY)
@@ -114,7 +122,7 @@ def _report(done: TableRun, out: str) -> Report:
     why = None if done.is_complete else done.stopped
     stopped = why and {"reason": why.reason, "message": notices.hint(why, CAPABILITY)}
     data = msgspec.to_builtins(done) | {"stopped": stopped, "complete": done.is_complete}
-    failure = _EXIT_INTERRUPTED if done.stopped == INTERRUPTED else EXIT_FLAGGED
+    failure = EXIT_INTERRUPTED if done.stopped == INTERRUPTED else EXIT_FLAGGED
     return Report(
         data.pop("counts") | data | {"out": out},
         lambda screen: _show_run(screen, done, out),
@@ -191,4 +199,4 @@ def _show_masked(screen: "Screen", masked: Mapping[str, int]) -> None:
 
 
 def _rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"
+    return counted(count, "row")

@@ -7,7 +7,7 @@ from returns.result import Failure
 
 from core.reasons import Refusal
 from shell.cli import prompts
-from shell.cli.outcome import Problem, Report, Reported, invalid_input
+from shell.cli.outcome import Problem, Report, Reported, input_problem
 from shell.settings import config_file, stored_key
 from shell.settings.config_editor import WriteFailure
 
@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> Reported:
     if earlier and earlier != key_file:
         lines.append(f"The settings no longer name {earlier}, which was left as it is.")
     try:
-        key = prompts.read_key("Your TypeSafe API key (not shown): ").alt(invalid_input)
+        key = prompts.read_key("Your TypeSafe API key (not shown): ").alt(input_problem)
     except EOFError:
         return Failure(Problem("invalid_input", "No key was typed."))
     stored = key.bind(lambda it: stored_key.store(path, it).alt(not_saved))

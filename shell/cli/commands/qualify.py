@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from core.gate.policy import intend
+from core.parsing.plurals import counted
 from core.qualification import wording
 from core.qualification.answered_by import is_stand_in
 from core.qualification.cases import QUALIFIABLE, Split
@@ -173,7 +174,7 @@ def _describe(plan: RunPlan) -> Iterator[str]:
 
 def _price(expected: Estimate, limits: Limits) -> str:
     minutes = (expected.requests - 1) // limits.rate
-    wait = f" Time: at least {wording.counted(minutes, 'minute')}, at this --rate."
+    wait = f" Time: at least {counted(minutes, 'minute')}, at this --rate."
     return f"{expected}{wait if minutes else ''}"
 
 

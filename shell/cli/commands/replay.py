@@ -14,10 +14,11 @@ from core import limits
 from core.gate.policy import intend
 from core.history.quietening import sentence_of
 from core.history.replay import NO_RULE, Group, Replayed, Shares
+from core.parsing.plurals import counted
 from core.results import notices
 from core.settings import Settings
-from shell.cli.commands.stats import counted, share, show_numbers
-from shell.cli.outcome import EXIT_PROBLEM, Problem, Report, Reported, invalid_input, problem_for
+from shell.cli.commands.stats import share, show_numbers
+from shell.cli.outcome import EXIT_PROBLEM, Problem, Report, Reported, input_problem, problem_for
 from shell.cli.progress import showing_progress
 from shell.history import transcripts
 from shell.history.past_calls import GUARD
@@ -62,7 +63,7 @@ def _own_folders() -> list[str]:
 
 def _files(named: Sequence[str]) -> Result[list[str], Problem]:
     if named:
-        return transcripts.files_named(named).alt(invalid_input)
+        return transcripts.files_named(named).alt(input_problem)
     return Success(transcripts.files_under(_own_folders()))
 
 

@@ -15,7 +15,7 @@ from core.results import notices
 from core.settings import Settings, asks_nothing, switches
 from shell.cli import options
 from shell.cli.commands import status
-from shell.cli.outcome import Outcome, Problem, Report, Reported, invalid_input, problem_for
+from shell.cli.outcome import Outcome, Problem, Report, Reported, input_problem, problem_for
 from shell.effects import Effects
 from shell.pipeline.admission import permit_key
 from shell.settings import config_editor, config_file, overrides, switching
@@ -148,7 +148,7 @@ def after_edit(
         if failure.reason == "invalid_configuration":
             return Problem("invalid_config", f"{failure.detail} {path} was not changed.")
         if failure.reason == "invalid_input":
-            return invalid_input(failure)
+            return input_problem(failure)
         return problem_for(failure, " ".join(names))
 
     def report(warnings: list[str]) -> Report:

@@ -18,7 +18,7 @@ from core.settings.setup import changes, sending
 from shell.cli import advice, prompts
 from shell.cli.commands import explain, install, status
 from shell.cli.commands.login import not_saved
-from shell.cli.outcome import EXIT_FLAGGED, Problem, Report, Reported, invalid_input
+from shell.cli.outcome import EXIT_FLAGGED, Problem, Report, Reported, input_problem
 from shell.cli.screen import Screen
 from shell.cli.setup_questions import EVERY_HOST, Answers, Questions
 from shell.install import actions, preflight
@@ -61,7 +61,7 @@ def run(arguments: Namespace) -> Reported:
     return Result.do(
         _report(arguments, settings, answers, _connect(arguments, answers.hosts, launch, settings))
         for before in status.load_settings(path)
-        for _ in preflight.check_lasting(launch).alt(invalid_input)
+        for _ in preflight.check_lasting(launch).alt(input_problem)
         for answers in _ask(arguments, before, screen)
         for _ in _save(path, answers, for_user=arguments.config is None)
         for settings in status.load_settings(path)
@@ -79,7 +79,7 @@ def _ask(flags: Namespace, settings: Settings, screen: Screen | None) -> Result[
         raise KeyboardInterrupt from None
     if screen:
         screen.line()
-    return answers.alt(invalid_input)
+    return answers.alt(input_problem)
 
 
 def _save(path: str, answers: Answers, *, for_user: bool) -> Result[None, Problem]:

@@ -17,6 +17,7 @@ from core.history.stats import (
     Summary,
     Verdicts,
 )
+from core.parsing.plurals import counted
 from core.reasons import STATUS_OF
 from core.results.annotation import masked_summary
 from shell.cli.commands import stores
@@ -161,10 +162,6 @@ def _bases_and_figures(verdicts: Verdicts) -> Iterator[str]:
 def share(part: Proportion, of_what: str = "") -> str:
     percentage = f" ({part.count / part.of:.1%})" if part.of else ""
     return f"{part.count:,} of {part.of:,}{of_what}{percentage}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _dollars(amount: float) -> str:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from core.commands import RULES, describe_write, match_rules
+from core.commands import RULES, RULES_BY_ID, describe_write, match_rules
 from tests.support.command_examples import HARMFUL, NEAR_MISSES
 from tests.support.machines import HOME, MACHINE, PROJECT, described, machine, rules_for
 
@@ -126,3 +126,7 @@ def test_what_runs_and_exits_is_no_bare_shell(command):
 def test_the_path_rules_serve_a_write_tool(path, rules):
     matches = match_rules(describe_write(path, PROJECT, MACHINE), MACHINE)
     assert {match.rule.id for match in matches} == rules
+
+
+def test_each_rule_has_an_id_of_its_own_and_is_found_by_it():
+    assert [RULES_BY_ID[rule.id] for rule in RULES] == list(RULES)

@@ -126,6 +126,23 @@ def test_a_snapshot_does_not_show_the_callers_generation():
     assert repr(Snapshot(granted().unwrap().settings, None, "private")) == "Snapshot(...)"
 
 
+@pytest.mark.parametrize(
+    ("capability", "export", "mode", "is_told"),
+    [
+        ("judge", ["judge"], "call", True),
+        ("tool_guard", [], "call", True),
+        ("judge", [], "call", False),
+        ("tool_guard", [], "standing", False),
+    ],
+)
+def test_a_call_is_told_when_standing_consent_would_not_help(capability, export, mode, is_told):
+    settings = parse_settings(enabling("judge", "tool_guard", export=export))
+    refusal = authorize(settings, Intent(capability, mode=mode), None).failure()
+    assert refusal.reason == "export_permission_required"
+    assert refusal.detail.startswith("Standing consent") == is_told
+    assert ("--allow-export" in refusal.remedy) == is_told
+
+
 def test_permission_to_read_the_key_needs_no_consent_and_is_no_grant():
     on = parse_settings(enabling("judge"))
     assert not isinstance(permit_key(on, None).unwrap(), Grant)

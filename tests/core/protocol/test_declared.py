@@ -78,8 +78,8 @@ def test_answers_come_back_in_the_callers_own_types():
         triage.urgent = YesNo(True, 1.0)
 
 
-@pytest.mark.parametrize(("probability", "yes"), [(0, False), (0.5, False), (0.51, True)])
-def test_a_yes_no_is_true_only_when_yes_is_the_likelier(probability, yes):
+@pytest.mark.parametrize(("probability", "yes"), [(0, False), (0.49, False), (0.5, True)])
+def test_a_yes_no_is_true_from_one_half_as_qualify_scores_it(probability, yes):
     class Down(Questions):
         down: YesNo = question("Is it down?")
 

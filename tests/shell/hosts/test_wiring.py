@@ -50,7 +50,7 @@ def test_only_the_hook_before_a_tool_may_fail_closed_and_an_ask_ends_before_it()
 
 @pytest.mark.parametrize("name", all_hosts())
 def test_the_manual_holds_each_hosts_table_of_abilities(name):
-    table = [f"| Guard | On [{all_hosts()[name].title}](hosts/{name}.md) |", "|---|---|"]
+    table = [f"| Guard | On {all_hosts()[name].title} |", "|---|---|"]
     for guard in GUARDS:
         ability = abilities_of(guard)[name]
         table.append(f"| `{guard}` | **{ability.reach}.** {ability.note} |")
