@@ -82,7 +82,7 @@ _QUESTIONS: Final = {
     ),
     "judge": Summary(
         "Your own yes/no, choice and score questions.",
-        "the state and questions that you, or your agent, supply",
+        "the input and questions that you, or your agent, supply",
     ),
 }
 ANVIL_CAPABILITIES: Final = tuple(name for name in _QUESTIONS if name != "judge")

@@ -45,10 +45,10 @@ _EXPLANATIONS: Mapping[Reason, tuple[str, str]] = {
     ),
     "input_too_large": (
         "The input is too large.",
-        f"Select less, and check it with {_PREVIEW}.",
+        f"Send less at a time, and check it with {_PREVIEW}.",
     ),
     "sensitive_source": (
-        "The input is a secret source or holds a secret that cannot be masked.",
+        "The input is a file of secrets, or holds a secret that cannot be masked.",
         f"Put only the text to judge in an ordinary file, and check it with {_PREVIEW}.",
     ),
     "missing_credentials": (
@@ -66,7 +66,7 @@ _EXPLANATIONS: Mapping[Reason, tuple[str, str]] = {
     ),
     "tls_failed": (
         "The provider's identity could not be verified.",
-        "Check the CA store with `anvil-jev doctor`. SSL_CERT_FILE names another.",
+        "Check the CA store with `anvil-jev doctor`. To use another, set SSL_CERT_FILE.",
     ),
     "timeout": (
         "The deadline passed.",
@@ -103,8 +103,8 @@ _EXPLANATIONS: Mapping[Reason, tuple[str, str]] = {
     "response_limit": ("The reply was over the reply limit of 256 KiB.", _DISCARDED),
     "unexpected_encoding": ("The reply was compressed, which was not asked for.", _DIAGNOSE),
     "model_mismatch": (
-        "A model other than the pinned one answered.",
-        "Pin a current version with `anvil-jev set model jev-N.N.N`.",
+        "The answer came from a model other than the one in the settings.",
+        "Choose a current version with `anvil-jev set model jev-N.N.N`.",
     ),
     "answer_mismatch": ("The answers do not fit the questions.", _DISCARDED),
     "invalid_number": ("The reply held a number that cannot be right.", _DISCARDED),

@@ -14,7 +14,7 @@ from core.settings.source import SettingsSource
 
 _COMMAND = r"`anvil-jev (?![^`]*--config )[^`]*(?=`)"
 _SETTINGS_COMMAND = r"`anvil-jev (?:enable|set|status|login)\b"
-_PIN = "In {place}, pin a current version as `jev.model`."
+_CHOOSE_MODEL = "In {place}, set `jev.model` to a current version."
 _NO_GATEWAY = "It must be from TypeSafe itself: a gateway's key does not work here."
 _NO_CONSENT = "In the envelope, set `allow_export` to true."
 
@@ -33,8 +33,8 @@ _BY_HAND: Mapping[Reason, str] = {
     "connect_failed": "Check the network. A proxy cannot be named in {place}.",
     "timeout": "Run the call again, or in {place} raise `jev.timeout_seconds`.",
     "policy_changed": "Look at {place}, and run the call again.",
-    "request_rejected": _PIN,
-    "model_mismatch": _PIN,
+    "request_rejected": _CHOOSE_MODEL,
+    "model_mismatch": _CHOOSE_MODEL,
 }
 # A mapping takes all of our keys, and not only Anvil's.
 _IN_A_VALUE: Mapping[Reason, str] = {

@@ -33,7 +33,11 @@ def enable(
         kept = jev.capabilities if jev.enabled or not names else ()
         capabilities = list(dict.fromkeys((*kept, *names)))
         if not capabilities:
-            return Failure(Refusal("unsupported_capability", "No capability is kept to resume."))
+            return Failure(
+                Refusal(
+                    "unsupported_capability", "No capability was on before, so name one to turn on."
+                )
+            )
         is_permitted = settings.llm_allow_api or allow_api
         is_offline = all(CATALOG[name].works_offline for name in names or capabilities)
         if not is_permitted and (allow_export or not is_offline):

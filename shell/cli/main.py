@@ -18,42 +18,64 @@ from shell.cli.outcome import EXIT_INTERRUPTED, EXIT_PROBLEM, Problem, Report
 from shell.effects import REAL, Effects
 from shell.pipeline.observing import HISTORY
 
-# For each command: its module in `shell.cli.commands`, and its purpose.
-COMMANDS: Final[Mapping[str, tuple[str, str]]] = {
-    "setup": ("setup", "Guard your coding agents, step by step"),
-    "demo": ("demo", "See the whole path on scripted samples, with no key or network"),
-    "status": ("status", "Show the settings in force, and what each enabled capability sends"),
-    "enable": ("settings", "Turn capabilities on"),
-    "disable": ("settings", "Turn Jev, or some capabilities, off"),
-    "set": ("settings", "Change one setting"),
-    "login": ("login", "Store your TypeSafe API key"),
-    "logout": ("login", "Remove the stored key"),
-    "ask": ("ask", "Ask your own question about a text"),
-    "batch": ("batch", "Ask your own questions about every row of a CSV or JSONL file"),
-    "preview": ("asking", "Show the exact request for an input, and send nothing"),
-    "evaluate": ("asking", "Ask Jev about one input"),
-    "audit": ("audits", "Ask about up to 16 inputs at once"),
-    "assess": ("audits", "Review the acceptance criteria of a Markdown PRD"),
-    "verify": ("asking", "Say whether a saved annotation is current or historical"),
-    "bridge": ("asking", "Evaluate one JSON envelope from standard input, for other programs"),
-    "check": ("asking", "Judge one input with a guard"),
-    "explain": ("explain", "Show what the tool guard's rules make of a command"),
-    "rule": ("rule", "Add, list or remove your own rules for the tool guard"),
-    "install": ("install", "Connect the guards to an agent host"),
-    "uninstall": ("install", "Disconnect them"),
-    "panel": ("settings", "Adjust the guards, and watch their judgments"),
-    "mcp": ("mcp", "Serve the judge tool, and a host's hooks, over MCP"),
-    "hook": ("hook", "Answer one hook event from an agent host"),
-    "plugin": ("plugin", "Answer the events of our plugin in OpenCode or pi"),
-    "zot": ("zot", "Run as a zot extension"),
-    "history": ("stores", "List what was asked and what left this machine"),
-    "stats": ("stats", "Sum up calls, cost and latency"),
-    "replay": ("replay", "Show what the tool guard would have done in past agent sessions"),
-    "dismiss": ("stores", "Mark a result in the history as not useful"),
-    "cache": ("stores", "Clear the guards' answer cache"),
-    "doctor": ("doctor", "Check the settings, key, files and installations"),
-    "qualify": ("qualify", "Measure the rubrics against labelled cases"),
+# The commands by job. Each has its module in `shell.cli.commands`, and its purpose.
+_GROUPS: Final[Mapping[str, Mapping[str, tuple[str, str]]]] = {
+    "Ask your own questions": {
+        "ask": ("ask", "Ask your own question about a text"),
+        "batch": ("batch", "Ask your own questions about every row of a CSV or JSONL file"),
+        "qualify": ("qualify", "Measure how often Jev's answers agree with your labels"),
+    },
+    "Guard a coding agent": {
+        "setup": ("setup", "Find your coding agents and guard them, step by step"),
+        "explain": ("explain", "Show whether the offline rules would stop a command, and why"),
+        "replay": ("replay", "Show what the tool guard would have done in past sessions"),
+        "rule": ("rule", "Add, list or remove your own rules for the tool guard"),
+        "panel": ("settings", "Adjust the guards and watch their verdicts, full screen"),
+        "check": ("asking", "Get a guard's verdict on one input"),
+        "install": ("install", "Connect one coding agent to the guards"),
+        "uninstall": ("install", "Disconnect one coding agent from the guards"),
+    },
+    "Ask the built-in questions": {
+        "demo": ("demo", "See sample calls with scripted answers, with no key or network"),
+        "evaluate": ("asking", "Ask a capability's questions about one JSON input"),
+        "preview": ("asking", "Show the exact request for such an input, and send nothing"),
+        "audit": ("audits", "Evaluate up to 16 inputs at once"),
+        "assess": ("audits", "Review the acceptance criteria in a requirements document"),
+        "verify": ("asking", "Say whether a saved result still fits its input and settings"),
+    },
+    "Change the settings": {
+        "status": ("status", "Show what is on, what it sends, and which agents are connected"),
+        "enable": ("settings", "Turn on capabilities, such as judge or tool_guard"),
+        "disable": ("settings", "Turn off Jev, or only the capabilities that you name"),
+        "set": ("settings", "Change one setting"),
+        "login": ("login", "Store your TypeSafe API key"),
+        "logout": ("login", "Remove the stored key"),
+        "doctor": ("doctor", "Find problems with the settings, key, files and agents"),
+    },
+    "See what happened": {
+        "history": ("stores", "List what was asked and what left this machine"),
+        "stats": ("stats", "Sum up the calls, their cost and their latency"),
+        "dismiss": ("stores", "Mark a result in the history as not useful"),
+        "cache": ("stores", "Clear the answers that the guards have cached"),
+    },
+    "Started by other programs, so you need not run them": {
+        "bridge": ("asking", "Evaluate one JSON request that carries its own settings"),
+        "mcp": ("mcp", "Serve the judge tool and an agent's hooks over MCP"),
+        "hook": ("hook", "Answer one hook event from a coding agent"),
+        "plugin": ("plugin", "Answer the events of the plugin in OpenCode or pi"),
+        "zot": ("zot", "Run as a zot extension"),
+    },
 }
+COMMANDS: Final = {name: each for group in _GROUPS.values() for name, each in group.items()}
+
+_INTRODUCTION: Final = """\
+Ask TypeSafe's Jev model yes/no, choice and score questions, and guard coding
+agents. Nothing is sent until you turn it on and give your consent.
+
+Start here (none of these sends anything):
+  anvil-jev explain 'git reset --hard'    Try the guard's offline rules
+  anvil-jev setup                         Guard your coding agents
+  anvil-jev ask --help                    Learn how to ask your own question"""
 
 
 def main(argv: Sequence[str], effects: Effects | None = None) -> int:
@@ -106,15 +128,17 @@ def _take_command(words: list[str]) -> str | None:
 
 
 def _explain_usage(words: list[str]) -> int:
-    listing = "\n".join(f"  {name:<11}{purpose}" for name, (_, purpose) in COMMANDS.items())
+    listing = "\n\n".join(
+        "\n".join([f"{job}:", *(f"  {name:<11}{purpose}" for name, (_, purpose) in group.items())])
+        for job, group in _GROUPS.items()
+    )
     parser = ArgumentParser(
         "anvil-jev",
-        description="Ask TypeSafe's Jev typed questions.\n"
-        "Off by default: nothing is sent without consent.",
-        epilog=f"commands:\n{listing}\n\nStart with `anvil-jev demo`. Each command takes --help.",
+        description=f"{_INTRODUCTION}\n\n{listing}",
+        epilog="Run `anvil-jev COMMAND --help` to see a command's options.",
         **PARSER_STYLE,
     )
-    parser.add_argument("command", metavar="COMMAND", nargs="?", help="one of those below")
+    parser.add_argument("command", metavar="COMMAND", nargs="?", help="one of the commands above")
     parser.add_argument("--version", action="version", version=f"anvil-jev {__version__}")
     add_common_options(parser)
     unknown = parser.parse_known_args(words)[0].command

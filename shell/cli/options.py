@@ -36,25 +36,31 @@ def add_input(
     parser: ArgumentParser, flag: str = "--input", what: str = "the input, as JSON"
 ) -> None:
     parser.add_argument(
-        flag, metavar="FILE", required=True, type=source_named, help=f"{what}; - for standard input"
+        flag,
+        metavar="FILE",
+        required=True,
+        type=source_named,
+        help=f"{what}; use - for standard input",
     )
 
 
 def add_questions(parser: _ActionsContainer, *, required: bool = False) -> None:
     """Read its value with `shell.pipeline.questions_file.read_questions`."""
-    what = "your questions by id, as `judge` takes them, in JSON or in a .toml file"
+    what = "a TOML or JSON file of questions, each under its name"
     parser.add_argument(
         "--questions", metavar="FILE", required=required, type=source_named, help=what
     )
 
 
 def add_consent(parser: ArgumentParser) -> None:
-    parser.add_argument("--allow-export", action="store_true", help="consent to send this input")
+    parser.add_argument("--allow-export", action="store_true", help="consent to sending this input")
     parser.add_argument("--no-jev", action="store_true", help="turn Jev off for this call")
 
 
 def add_details(parser: ArgumentParser) -> None:
-    parser.add_argument("--details", action="store_true", help="show the full disclosure")
+    parser.add_argument(
+        "--details", action="store_true", help="also show how and where the result was made"
+    )
 
 
 def call_options(arguments: Namespace) -> dict[str, Any]:

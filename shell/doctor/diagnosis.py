@@ -36,4 +36,4 @@ class Setup(Struct, frozen=True, kw_only=True):
         return self.configured.value_or(None)
 
 
-NEEDS_SETTINGS = Diagnosis("skip", "Not checked while the settings are invalid.")
+NEEDS_SETTINGS = Diagnosis("skip", "This is not checked while the settings are invalid.")

@@ -15,12 +15,10 @@ from shell.settings import config_file, overrides
 
 def settings_file(setup: Setup) -> Diagnosis:
     if setup.settings is None:
-        fix = (
-            "Correct it in the file, or with `anvil-jev set KEY VALUE`. Nothing is sent meanwhile."
-        )
+        fix = "Correct the file, or run `anvil-jev set KEY VALUE`. Nothing is sent until then."
         return Diagnosis("fail", f"{setup.configured.failure().detail} See {setup.path}.", fix)
     if not os.path.exists(setup.path):
-        return Diagnosis("ok", f"There is no {setup.path}, which means off.")
+        return Diagnosis("ok", f"There is no {setup.path}, so Jev is off.")
     jev = setup.settings.jev
     for guard in GUARDS:
         tools = getattr(getattr(jev, guard), "tools", ())
@@ -43,7 +41,9 @@ def permissions(setup: Setup) -> Diagnosis:
         return NEEDS_SETTINGS
     jev = setup.settings.jev
     if not jev.enabled or not jev.capabilities:
-        return Diagnosis("ok", "Nothing is on, until `anvil-jev enable CAPABILITY --allow-api`.")
+        return Diagnosis(
+            "ok", "Nothing is on. To start, run `anvil-jev enable CAPABILITY --allow-api`."
+        )
     if asks_nothing(jev):
         names = ", ".join(jev.capabilities)
         return Diagnosis("ok", f"The rules of {names} are on. Jev is not being asked.")
@@ -58,21 +58,25 @@ def permissions(setup: Setup) -> Diagnosis:
             f"An agent host cannot use {', '.join(lacking)} without standing consent.",
             f"Give it with `anvil-jev enable {' '.join(lacking)} --allow-export`.",
         )
-    return Diagnosis("ok", f"On, with API calls permitted: {', '.join(jev.capabilities)}.")
+    return Diagnosis(
+        "ok", f"API calls are permitted, and these are on: {', '.join(jev.capabilities)}."
+    )
 
 
 def key(setup: Setup) -> Diagnosis:
     if setup.settings is None:
         return NEEDS_SETTINGS
     if asks_nothing(setup.settings.jev) and not setup.trial:
-        return Diagnosis("skip", "The rules need none.")
+        return Diagnosis("skip", "The offline rules need no key.")
     grant = permit_key(setup.path).value_or(None)
     if grant is None and setup.trial:
         grant = admit(setup.trial).map(lambda admission: admission.grant).value_or(None)
     if grant is None:
-        return Diagnosis("skip", "Not looked for until Jev is on and API calls are permitted.")
+        return Diagnosis(
+            "skip", "The key is not looked for until Jev is on and API calls are permitted."
+        )
     jev = grant.settings.jev
-    found = Diagnosis("ok", f"There is one in {jev.api_key_file or f'${jev.api_key_env}'}.")
+    found = Diagnosis("ok", f"There is a key in {jev.api_key_file or f'${jev.api_key_env}'}.")
     return recover(setup.effects.credentials(grant).map(lambda _: found), partial(_failed, setup))
 
 

@@ -14,5 +14,7 @@ def agent_hosts(_: Setup) -> Diagnosis:
     # A host's unreadable file may have nothing to do with us.
     broken = any(each.installed and each.faults for each in found)
     causes = " ".join(fault.cause for fault in faults)
-    fixes = " ".join(dict.fromkeys(fault.fix or "Put that right in the host." for fault in faults))
+    fixes = " ".join(
+        dict.fromkeys(fault.fix or "Correct that in the host's own settings." for fault in faults)
+    )
     return Diagnosis("fail" if broken else "warn", f"{causes} {finding}", fixes)

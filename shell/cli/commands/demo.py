@@ -69,11 +69,19 @@ def _ask(config: dict[str, object], provider: ScriptedProvider) -> Annotation:
 
 def _scenes() -> Iterator[_Scene]:
     on, answers = enabling(_CAPABILITY), {"relation": _RELATION}
-    yield _Scene("off", "as installed, no input or key is even read", _ask({}, ScriptedProvider()))
     yield _Scene(
-        "masked", "see what would leave, first", shell.preview(_CAPABILITY, _SAMPLE, config=on)
+        "off",
+        "as first installed, it reads neither the input nor the key",
+        _ask({}, ScriptedProvider()),
     )
-    yield _Scene("completed", "a scripted answer, validated", _ask(on, ScriptedProvider(answers)))
+    yield _Scene(
+        "masked",
+        "you can preview what would be sent",
+        shell.preview(_CAPABILITY, _SAMPLE, config=on),
+    )
+    yield _Scene(
+        "completed", "a scripted answer passes validation", _ask(on, ScriptedProvider(answers))
+    )
     invented = ScriptedProvider({"relation": {**_RELATION, "choice": "approved"}})
     yield _Scene("malformed", "a scripted reply invents a label", _ask(on, invented))
     revoking = enabling(_CAPABILITY)
@@ -109,5 +117,6 @@ def _show(screen: "Screen", scenes: list[_Scene]) -> None:
             case Preview():
                 screen.table(json.loads(scene.result.body)["state"].items(), indent=2)
     screen.line()
-    start = f"`anvil-jev enable {_CAPABILITY} --allow-api`"
-    screen.line(f"Those answers were scripted. To ask the real Jev, start with {start}.")
+    start = "`anvil-jev login` and `anvil-jev enable judge --allow-api`"
+    then = "then see `anvil-jev ask --help`"
+    screen.line(f"Those answers were scripted. To ask the real Jev, run {start}, {then}.")

@@ -23,8 +23,10 @@ _TONES: Mapping[State, "Tone"] = {"ok": "good", "skip": "quiet", "warn": "cautio
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--live", action="store_true", help="also make one synthetic call")
-    parser.add_argument("--allow-export", action="store_true", help="consent to that call")
+    parser.add_argument("--live", action="store_true", help="also send Jev one fixed test question")
+    parser.add_argument(
+        "--allow-export", action="store_true", help="consent to sending that question"
+    )
 
 
 def run(arguments: Namespace) -> Outcome:

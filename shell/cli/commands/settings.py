@@ -26,13 +26,13 @@ if TYPE_CHECKING:
 
 
 def configure_enable(parser: ArgumentParser) -> None:
-    names = f"{options.CAPABILITY_HELP}; with none, undo `disable`"
+    names = f"{options.CAPABILITY_HELP}. Name none to turn back on what `disable` turned off."
     parser.add_argument("capabilities", metavar="CAPABILITY", nargs="*", help=names)
     parser.add_argument("--allow-api", action="store_true", help="permit calls to TypeSafe's API")
     parser.add_argument(
         "--allow-export",
         action="store_true",
-        help="give a guard, or the judge tool, standing consent to send",
+        help="let a guard, or an agent's judge tool, send without asking you each time",
     )
 
 
@@ -66,7 +66,10 @@ def _key_warnings(path: str, effects: Effects, *, allow_api: bool) -> list[str]:
 
 
 def configure_disable(parser: ArgumentParser) -> None:
-    everything = "with none, and no --config, turn Jev off for every program of this user"
+    everything = (
+        "a capability to turn off. Name none to turn Jev off for all of your programs, "
+        "or with --config, in that file alone."
+    )
     parser.add_argument("capabilities", metavar="CAPABILITY", nargs="*", help=everything)
 
 
@@ -88,7 +91,9 @@ def run_panel(arguments: Namespace) -> Outcome:
         install = f"`{extra.command()}`"
         return Problem("invalid_input", f"The panel needs the agents extra: {install}. {instead}")
     if arguments.json or not (sys.stdin.isatty() and sys.stdout.isatty()):
-        return Problem("invalid_input", f"The panel needs a terminal, and has no JSON. {instead}")
+        return Problem(
+            "invalid_input", f"The panel needs a terminal, and has no JSON output. {instead}"
+        )
 
     from shell.panel.commands import PanelCommands
     from shell.panel.terminal import TerminalPanel
@@ -98,9 +103,13 @@ def run_panel(arguments: Namespace) -> Outcome:
 
 
 def configure_set(parser: ArgumentParser) -> None:
-    parser.add_argument("key", metavar="KEY", help="such as timeout_seconds or tool_guard.level")
     parser.add_argument(
-        "value", metavar="VALUE", help='a list takes commas; "" restores the default'
+        "key", metavar="KEY", help="a setting, such as timeout_seconds or tool_guard.level"
+    )
+    parser.add_argument(
+        "value",
+        metavar="VALUE",
+        help='the new value. Separate the items of a list with commas, or give "" for the default.',
     )
 
 

@@ -69,7 +69,7 @@ def _show(screen: "Screen", path: str, settings: Settings, found: "list[Installa
         screen.table(([host, each.reach, (each.note, "quiet")] for host, each in by_host), indent=2)
     if others := [name for name in CATALOG if name not in jev.capabilities]:
         screen.line()
-        screen.line("Off, until `anvil-jev enable NAME --allow-api`:")
+        screen.line("These are off. To turn one on, run `anvil-jev enable NAME --allow-api`.")
         screen.table(([name, (CATALOG[name].purpose, "quiet")] for name in others), indent=2)
 
 
@@ -77,7 +77,7 @@ def _show_hosts(screen: "Screen", path: str, found: "list[Installation]") -> Non
     for each in found:
         if each.settings is None:
             continue
-        how = "through our server" if each.served else "through a process for each event"
+        how = "through the anvil-jev server" if each.served else "through a process for each event"
         state = " is connected, but needs attention." if each.faults else f" is connected, {how}."
         screen.line((each.title, "strong"), state)
         here, desktop = each.settings.from_here, each.settings.from_desktop
@@ -88,9 +88,9 @@ def _show_hosts(screen: "Screen", path: str, found: "list[Installation]") -> Non
         for fault in each.faults:
             screen.line((fault.message, "caution"), indent=2)
     if others := ", ".join(each.title for each in found if each.found and not each.installed):
-        screen.line(f"Not connected, until `anvil-jev setup`: {others}.")
+        screen.line(f"Found but not connected: {others}. To connect, run `anvil-jev setup`.")
     elif not any(each.installed for each in found):
-        screen.line("No agent host is connected. `anvil-jev setup` does that.")
+        screen.line("No agent host is connected. Run `anvil-jev setup` to connect one.")
 
 
 def _in_use(used: str, shown: str) -> str:
@@ -137,10 +137,12 @@ def show_state(screen: "Screen", settings: Settings) -> None:
     override = overrides.active_override()
     if override == overrides.USER:
         jev = replace(jev, enabled=False)
-        screen.line(("Jev is off.", "strong"), " Nothing is sent, by any program of this user.")
-        screen.line(f"That is by {override.name}, until `anvil-jev enable`.", indent=2)
+        screen.line(("Jev is off.", "strong"), " Nothing is sent, by any of your programs.")
+        screen.line(
+            f"It was turned off by {override.name}. Run `anvil-jev enable` to turn it on.", indent=2
+        )
     elif override:
-        screen.line(("Jev is off", "strong"), f", by {override.name}, whatever the settings say.")
+        screen.line(("Jev is off", "strong"), f": {override.name} overrides the settings.")
     elif not jev.enabled:
         screen.line(("Jev is off.", "strong"), " Nothing is sent under these settings.")
     elif asks_nothing(jev):
@@ -151,7 +153,7 @@ def show_state(screen: "Screen", settings: Settings) -> None:
         blocked = config_file.with_remedy(source, Refusal("api_permission_required"), name)
         screen.line(("Jev is on, but blocked. ", "caution"), notices.hint(blocked, name))
     else:
-        screen.line(("Jev is on.", "good"), " Known secrets are masked in all that is sent.")
+        screen.line(("Jev is on.", "good"), " Known secrets are masked before anything is sent.")
     if not jev.enabled and jev.capabilities:
         kept = ", ".join(jev.capabilities)
         screen.line(f"`anvil-jev enable` would resume: {kept}.", indent=2)
@@ -169,15 +171,16 @@ def show_state(screen: "Screen", settings: Settings) -> None:
 def _consent(name: str, jev: JevSettings) -> "Span":
     mode = ""
     if name in GUARDS and not getattr(jev, name).enforce:
-        mode = f" It only observes, until `anvil-jev set {name}.enforce true`."
+        mode = f" It only observes. To let it act, run `anvil-jev set {name}.enforce true`."
     if name in jev.export:
         when = "for an agent or `check`" if name in GUARDS else "for an agent's judge tool"
         others = "Any other call still needs --allow-export."
-        return f"Standing consent: {when}, it does so without asking. {others}{mode}", "caution"
+        return f"Standing consent: it sends without asking {when}. {others}{mode}", "caution"
     if is_rules_only(name, jev):
         grant = f"`anvil-jev enable {name} --allow-api --allow-export`"
-        return f"To have Jev asked too, {grant} sends TypeSafe {CATALOG[name].sends}.{mode}"
+        then = f"It then sends TypeSafe {CATALOG[name].sends}."
+        return f"To have it ask Jev too, run {grant}. {then}{mode}"
     if name in AGENT_CAPABILITIES:
         grant = f"`anvil-jev enable {name} --allow-export`"
-        return f"Only with --allow-export on the call. An agent host needs {grant}.{mode}"
-    return "Only with --allow-export on the call.", "quiet"
+        return f"Each call needs --allow-export. For an agent to use it, run {grant}.{mode}"
+    return "Each call needs --allow-export.", "quiet"

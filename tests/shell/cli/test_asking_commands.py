@@ -1,10 +1,14 @@
 """`evaluate`, `preview`, `bridge` and `demo`, and the envelope that they share."""
 
 import json
+import re
+import shlex
+from functools import partial
 
 import pytest
 
 import shell
+from shell.cli.main import COMMANDS
 from shell.testing import ScriptedProvider, Spies, enabling
 from tests.support.asking import SENTINEL
 from tests.support.cli import cli
@@ -166,6 +170,16 @@ def test_help_version_and_a_near_miss():
     assert "Did you mean `evaluate`?" in cli("evalute").err
     for words in (["--help"], ["evaluate", "--help"]):
         assert max(map(len, cli(*words).out.splitlines())) <= 80
+
+
+def test_the_help_opens_with_a_first_command_that_works_and_sets_the_servers_apart():
+    shown = cli("--help").out
+    first = re.search(r"^  anvil-jev (.*?)  ", shown, re.MULTILINE)[1]
+    assert "git.reset-hard" in cli(*shlex.split(first)).out
+    for_people, _, for_programs = shown.partition("Started by other programs")
+    listed = partial(re.findall, r"^  ([a-z]+) {2,}[A-Z]", flags=re.MULTILINE)
+    assert listed(for_programs) == ["bridge", "mcp", "hook", "plugin", "zot"]
+    assert sorted(listed(for_people) + listed(for_programs)) == sorted(COMMANDS)
 
 
 def test_the_demo_gives_the_remedies_of_the_command_line():

@@ -75,7 +75,12 @@ def test_status_shows_the_overrides_and_reads_no_key(monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", "/srv/ca.pem")
     assert data("status")["active"] is False
     shown = cli("status").out
-    for fact in ("off, by ANVIL_JEV_OFF", "/etc/anvil-jev/off", "/srv/ca.pem", "judge sends"):
+    for fact in (
+        "off: ANVIL_JEV_OFF overrides the settings",
+        "/etc/anvil-jev/off",
+        "/srv/ca.pem",
+        "judge sends",
+    ):
         assert fact in shown
 
 

@@ -27,8 +27,8 @@ def test_it_says_which_hosts_are_connected_and_how(home, monkeypatch):
     shown, path = cli("status").out, config_file.path_of(None)
     uses = f"  It uses these settings, in {path}, which turns on tool_guard.\n"
     assert f"Claude Code is connected, through a process for each event.\n{uses}" in shown
-    assert f"zot is connected, through our server.\n{uses}" in shown
-    assert "Not connected, until `anvil-jev setup`: Codex." in shown
+    assert f"zot is connected, through the anvil-jev server.\n{uses}" in shown
+    assert "Found but not connected: Codex. To connect, run `anvil-jev setup`." in shown
     listed = cli("status", "--json").data["installations"]
     assert [each["host"] for each in listed if each["installed"]] == ["claude-code", "zot"]
 
