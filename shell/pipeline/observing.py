@@ -25,11 +25,13 @@ class _History:
         self._trouble: StoreFailure | None = None
         self._has_told = False
 
-    def __call__(self, record: "Record", call_id: str | None = None) -> int | None:
+    def __call__(
+        self, record: "Record", call_id: str | None = None, *, in_run: bool = False
+    ) -> int | None:
         """The id of the record's row, if it has one yet."""
         from shell.storage import history
 
-        match appended := history.append(record, call_id):
+        match appended := history.append(record, call_id, in_run=in_run):
             case Failure(trouble):
                 self._trouble = trouble
             case _:
@@ -52,14 +54,27 @@ class _History:
 HISTORY: Final = _History()
 
 
+class _RunHistory:
+    """The history, for a command that may make any number of calls. They push out no others."""
+
+    def __call__(self, record: "Record", call_id: str | None = None) -> int | None:
+        return HISTORY(record, call_id, in_run=True)
+
+
+RUN_HISTORY: Final = _RunHistory()
+
+
 class HostHistory:
     """The history, for the calls of one event in a host."""
 
-    def __init__(self, origin: "HostCall") -> None:
-        self._origin = origin
+    def __init__(self, origin: "HostCall", *, in_run: bool = False) -> None:
+        self._origin, self._in_run = origin, in_run
 
     def __call__(self, record: "Record", call_id: str | None = None) -> int | None:
-        return HISTORY(self._origin.added_to(record), call_id)
+        return HISTORY(self._origin.added_to(record), call_id, in_run=self._in_run)
+
+
+AnyHistory: TypeAlias = _History | _RunHistory | HostHistory
 
 
 @contextmanager
@@ -75,7 +90,7 @@ def recording(
     def tell() -> None:
         _tell(observer, unfinished_record(parts, time.time()), parts[0][1].call_id)
 
-    if isinstance(observer, _History | HostHistory):
+    if isinstance(observer, AnyHistory):
         tell()
     try:
         yield
@@ -96,7 +111,7 @@ def report(observer: Observer | None, result: "Annotation | Verdict") -> int | N
 
 def _tell(observer: Observer, record: "Record", call_id: str | None) -> int | None:
     with suppress(Exception):
-        if isinstance(observer, _History | HostHistory):
+        if isinstance(observer, AnyHistory):
             return observer(record, call_id)
         observer(record)
     return None

@@ -19,7 +19,7 @@ from core.tables.pacing import UNTIL_ONE_ENDS, WINDOW_SECONDS, Limits, Pacer, Wi
 from core.tables.pricing import Estimate, estimate_for
 from shell.effects import REAL
 from shell.pipeline.admission import Call, Check
-from shell.pipeline.observing import HISTORY
+from shell.pipeline.observing import AnyHistory
 from shell.threads import Job, Workers
 
 R = TypeVar("R")
@@ -182,7 +182,7 @@ def _until_it_raises(tasks: Iterable[Task[R]], failure: list[Exception]) -> Iter
 def _window_for(call: Call) -> Window:
     """A command also counts what the history shows, such as the run that was just interrupted."""
     effects = call.effects
-    if call.observer is HISTORY:
+    if isinstance(call.observer, AnyHistory):
         from shell.storage import history
 
         now, offset = time.time(), effects.clock() - time.time()

@@ -3,6 +3,7 @@
 A request is recorded before it leaves, and the same row is completed when its call ends.
 A record that finds the store locked does not wait for it. It is left beside the store in a file
 of its own, and the next process to get the lock takes it in.
+The rows of runs, such as a table's, have a bound of their own, so that they push out no others.
 """
 
 from __future__ import annotations
@@ -29,9 +30,13 @@ from shell.storage.store import (
     StoreFormat,
 )
 
-MOST_ROWS: Final = 100_000
+MOST_OF_A_KIND: Final = 100_000
+MOST_ROWS: Final = 2 * MOST_OF_A_KIND
 MOST_WAITING: Final = 1_000
 
+# A row's number among those of its kind. Until format 3 there was one kind, numbered by id.
+_PLACE = "coalesce(place, id)"
+_BY_PLACE = f"CREATE INDEX by_place ON calls (in_run, {_PLACE})"
 _SCHEMA = (
     """CREATE TABLE calls (
         id INTEGER PRIMARY KEY,
@@ -39,9 +44,12 @@ _SCHEMA = (
         is_verdict INTEGER NOT NULL,
         dismissed INTEGER NOT NULL DEFAULT 0,
         call_id TEXT,
-        record TEXT NOT NULL
+        record TEXT NOT NULL,
+        in_run INTEGER NOT NULL DEFAULT 0,
+        place INTEGER
     )""",
     "CREATE UNIQUE INDEX taken_in ON calls (call_id) WHERE call_id IS NOT NULL",
+    _BY_PLACE,
 )
 # Format 1 kept the digest of an input that was masked or withheld, which confirms a guess at it.
 _FROM_FORMAT_1 = (
@@ -55,20 +63,29 @@ _FROM_FORMAT_1 = (
         OR capability = 'completion_check'
     END""",
 )
+_FROM_FORMAT_2 = (
+    "ALTER TABLE calls ADD COLUMN in_run INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE calls ADD COLUMN place INTEGER",
+    _BY_PLACE,
+)
+_LAST_PLACE = f"(SELECT {_PLACE} FROM calls WHERE in_run = :in_run ORDER BY 1 DESC LIMIT 1)"
+_DROP_OLDEST = f"DELETE FROM calls WHERE in_run = :in_run AND {_PLACE} <= {_LAST_PLACE} - :most"
 # A waiting file is deleted only after its row is committed, so it can be offered twice, or late.
-_SAVE = """INSERT INTO calls (capability, is_verdict, call_id, record) VALUES (?, ?, ?, ?)
+_SAVE = f"""INSERT INTO calls (capability, is_verdict, call_id, record, in_run, place)
+    VALUES (:capability, :is_verdict, :call_id, :record, :in_run, coalesce({_LAST_PLACE}, 0) + 1)
     ON CONFLICT (call_id) WHERE call_id IS NOT NULL
-    DO UPDATE SET is_verdict = excluded.is_verdict, record = excluded.record WHERE ?"""
+    DO UPDATE SET is_verdict = excluded.is_verdict, record = excluded.record WHERE :finished"""
 STORE: Final = Store(
     StoreFormat(
         folder=locations.state_folder,
         name="history.sqlite3",
         schema=_SCHEMA,
-        upgrades=(_FROM_FORMAT_1,),
+        upgrades=(_FROM_FORMAT_1, _FROM_FORMAT_2),
         damaged_kept=2,
     )
 )
 _WAITING = "waiting-"
+_OF_A_RUN = ".run.json"
 # An empty file, which even a full disk has room for. It lasts until a record is kept again.
 _LOSING = "history-not-recording"
 _SELECT = "SELECT id, dismissed, record FROM calls"
@@ -81,17 +98,26 @@ _ABANDONED_SECONDS = 60
 _Row = tuple[int, int, bytes]
 
 
-def append(record: Record, call_id: str | None = None) -> Result[int | None, StoreFailure]:
+class _NewRow(msgspec.Struct, frozen=True):
+    record: Record
+    call_id: str | None
+    in_run: bool
+
+
+def append(
+    record: Record, call_id: str | None = None, *, in_run: bool = False
+) -> Result[int | None, StoreFailure]:
     """Add a row, or complete the one of that call. A failure means that the record is lost.
 
     The result is the row's id, which a record that has to wait does not have yet.
     """
+    row = _NewRow(record, call_id, in_run)
 
     def wait_if_busy(failure: StoreFailure) -> Result[int | None, StoreFailure]:
-        is_waiting = failure.kind == "busy" and _save_for_later(record, call_id)
+        is_waiting = failure.kind == "busy" and _save_for_later(row)
         return Success(None) if is_waiting else Failure(failure)
 
-    return _write(record, call_id, SHORT_WAIT_SECONDS).lash(wait_if_busy)
+    return _write(row, SHORT_WAIT_SECONDS).lash(wait_if_busy)
 
 
 def is_losing_records() -> bool:
@@ -174,7 +200,7 @@ def find(number: int) -> Result[HistoryEntry | None, StoreFailure]:
 
 def _take_in_waiting() -> None:
     if STORE.beside(_WAITING):
-        _write(None, None, LONG_WAIT_SECONDS)
+        _write(None, LONG_WAIT_SECONDS)
 
 
 def dismiss(number: int) -> Result[HistoryEntry | None, StoreFailure]:
@@ -209,9 +235,7 @@ def _decode(row: _Row) -> HistoryEntry | None:
         return None
 
 
-def _write(
-    record: Record | None, call_id: str | None, wait_seconds: float
-) -> Result[int | None, StoreFailure]:
+def _write(row: _NewRow | None, wait_seconds: float) -> Result[int | None, StoreFailure]:
     """Store the records that are waiting, and then this one."""
 
     def insert_all(connection: Connection) -> tuple[list[str], int | None]:
@@ -220,7 +244,7 @@ def _write(
             for path in STORE.beside((_WAITING, _LOSING))
             if path.endswith(_LOSING) or _insert_waiting(connection, path)
         ]
-        return spent, None if record is None else _insert(connection, record, call_id)
+        return spent, None if row is None else _insert(connection, row)
 
     written = STORE.write(insert_all, wait_seconds)
     for path in written.map(lambda each: each[0]).value_or(()):
@@ -229,24 +253,30 @@ def _write(
     return written.map(lambda each: each[1])
 
 
-def _insert(connection: Connection, record: Record, call_id: str | None) -> int:
-    text = msgspec.json.encode(record).decode()
-    is_verdict = record.decision is not None
-    connection.execute(_SAVE, (record.capability, is_verdict, call_id, text, record.finished))
-    connection.execute(
-        "DELETE FROM calls WHERE id <= (SELECT max(id) FROM calls) - ?", (MOST_ROWS,)
-    )
+def _insert(connection: Connection, row: _NewRow) -> int:
+    values = {
+        "capability": row.record.capability,
+        "is_verdict": row.record.decision is not None,
+        "call_id": row.call_id,
+        "record": msgspec.json.encode(row.record).decode(),
+        "in_run": row.in_run,
+        "finished": row.record.finished,
+    }
+    connection.execute(_SAVE, values)
+    connection.execute(_DROP_OLDEST, {"in_run": row.in_run, "most": MOST_OF_A_KIND})
     # After an update, SQLite's last row id is some other row's.
     query = "SELECT coalesce((SELECT id FROM calls WHERE call_id = ?), last_insert_rowid())"
-    return int(connection.execute(query, (call_id,)).fetchone()[0])
+    return int(connection.execute(query, (row.call_id,)).fetchone()[0])
 
 
-def _save_for_later(record: Record, call_id: str | None) -> bool:
-    name = f"{_WAITING}{time.time_ns()}-{call_id or os.urandom(8).hex()}.json"
+def _save_for_later(row: _NewRow) -> bool:
+    ending = _OF_A_RUN if row.in_run else ".json"
+    name = f"{_WAITING}{time.time_ns()}-{row.call_id or os.urandom(8).hex()}{ending}"
+    path = os.path.join(locations.state_folder(), name)
     if len(STORE.beside(_WAITING)) >= MOST_WAITING:
         return False
     try:
-        create_private(os.path.join(locations.state_folder(), name), msgspec.json.encode(record))
+        create_private(path, msgspec.json.encode(row.record))
     except OSError:
         return False
     return True
@@ -263,5 +293,6 @@ def _insert_waiting(connection: Connection, path: str) -> bool:
     except ValueError:
         # It is still being written, unless its writer was killed.
         return time.time() - contents.status.st_mtime > _ABANDONED_SECONDS
-    _insert(connection, record, path.removesuffix(".json").rpartition("-")[2])
+    call_id = path.rpartition("-")[2].partition(".")[0]
+    _insert(connection, _NewRow(record, call_id, path.endswith(_OF_A_RUN)))
     return True

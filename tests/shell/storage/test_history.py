@@ -52,15 +52,73 @@ def test_a_long_scan_misses_and_repeats_nothing():
 
 
 def test_it_stays_within_its_bound_and_drops_the_oldest():
-    fill(history.MOST_ROWS)
+    fill(history.MOST_OF_A_KIND)
     full = os.path.getsize(STORE.path)
     for _ in range(500):
         history.append(record())
     bounds = sql(STORE, "SELECT count(*), min(id), max(id) FROM calls")
-    assert bounds == [(history.MOST_ROWS, 501, history.MOST_ROWS + 500)]
+    assert bounds == [(history.MOST_OF_A_KIND, 501, history.MOST_OF_A_KIND + 500)]
     assert os.path.getsize(STORE.path) <= full * 1.002
     STORE.close()
     os.unlink(STORE.path)
+
+
+def test_runs_and_other_calls_push_out_only_their_own_kind(monkeypatch):
+    monkeypatch.setattr(history, "MOST_OF_A_KIND", 3)
+    for number in range(1, 4):
+        history.append(record(elapsed_ms=number))
+    for number in range(100, 110):
+        history.append(record(elapsed_ms=0, finished=False), f"call{number}", in_run=True)
+        history.append(record(elapsed_ms=number), f"call{number}", in_run=True)
+    assert latencies() == [109, 108, 107, 3, 2, 1]
+    history.append(record(elapsed_ms=4))
+    assert latencies() == [4, 109, 108, 107, 3, 2]
+
+
+def test_a_record_that_had_to_wait_is_still_a_runs(monkeypatch):
+    monkeypatch.setattr(history, "MOST_OF_A_KIND", 1)
+    history.append(record(elapsed_ms=1))
+    with locked(STORE):
+        history.append(record(elapsed_ms=2, finished=False), "call", in_run=True)
+    assert latencies() == [2, 1]
+    history.append(record(elapsed_ms=3), "call", in_run=True)
+    assert latencies() == [3, 1]
+
+
+def test_a_write_searches_no_more_of_a_long_history_than_of_a_short_one():
+    def steps_of_a_write():
+        steps = []
+        STORE.read(lambda store: store.set_progress_handler(lambda: steps.append(1), 1), 1)
+        history.append(record(), in_run=True)
+        history.append(record())
+        STORE.close()
+        return len(steps)
+
+    history.append(record(), in_run=True)
+    fill(10)
+    short = steps_of_a_write()
+    fill(5_000)
+    assert steps_of_a_write() == short
+
+
+def test_format_2_is_read_as_it_is_and_its_rows_outlast_a_run(monkeypatch):
+    fill(3)
+    for statement in (
+        "DROP INDEX by_place",
+        "ALTER TABLE calls DROP COLUMN in_run",
+        "ALTER TABLE calls DROP COLUMN place",
+        "PRAGMA user_version = 2",
+    ):
+        sql(STORE, statement)
+    STORE.close()
+    before = Path(STORE.path).read_bytes()
+    assert (latencies(), Path(STORE.path).read_bytes()) == ([200] * 3, before)
+
+    monkeypatch.setattr(history, "MOST_OF_A_KIND", 3)
+    for number in range(5):
+        history.append(record(elapsed_ms=number), in_run=True)
+    history.append(record(elapsed_ms=9))
+    assert [entry.id for entry in history.recent(9)] == [9, 8, 7, 6, 3, 2]
 
 
 WRITER = """
