@@ -17,7 +17,8 @@ from filelock import FileLock
 from uv import find_uv_bin
 
 _ROOT = Path(__file__).parents[2]
-CACHE = _ROOT / ".cache"
+# Resolved, since an environment's scripts name its path, and checkouts may share it by a link.
+CACHE = (_ROOT / ".cache").resolve()
 
 
 class UnavailableError(RuntimeError):
@@ -46,7 +47,7 @@ def build(folder, *requirements):
 
 def environment(*requirements):
     """The folder of an environment with these pinned packages. Do not change what is in it."""
-    identity = repr((sorted(requirements), sys.version, sys.base_prefix))
+    identity = repr((sorted(requirements), sys.version, sys.base_prefix, str(CACHE)))
     folder = CACHE / "environments" / hashlib.sha256(identity.encode()).hexdigest()[:16]
     folder.parent.mkdir(parents=True, exist_ok=True)
     finished = folder / "requirements.txt"
