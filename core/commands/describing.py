@@ -48,13 +48,14 @@ def describe(command: str, cwd: str, machine: Machine) -> Result[Description, Re
     return Success(Description(commands, not refusals, plain, past_limit=bool(limits_met)))
 
 
-def describe_write(path: str, cwd: str, machine: Machine) -> Description:
-    """What a write or edit tool does, as one command with no program."""
+def describe_write(path: str, cwd: str, machine: Machine, text: str = "") -> Description:
+    """What a write or edit tool does with `text`, as one command with no program."""
     path = from_home(without_reserved(path), machine.home)
     # A host may tidy `link/..` as text, or leave it to the system.
     paths = dict.fromkeys((located(path, cwd), Disk(machine).locate(path, cwd)))
     files = tuple(FileAccess("write", each) for each in paths)
-    return Description((SimpleCommand(program="", folder=cwd, files=files),))
+    command = SimpleCommand(program="", folder=cwd, files=files, stdin=without_reserved(text))
+    return Description((command,))
 
 
 class _Reader(Walker):

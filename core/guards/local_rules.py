@@ -99,7 +99,8 @@ def _described(call: Input, cwd: str, machine: Machine) -> Result[Description, R
     if call.command is not UNSET:
         return DESCRIBERS[call.shell](call.command, cwd, machine)
     if call.path is not UNSET:
-        return Success(describe_write(call.path, cwd, machine))
+        text = call.content or "\n".join(edit.new for edit in call.edits or ())
+        return Success(describe_write(call.path, cwd, machine, text))
     named = [*_likely_paths(call.arguments)]
     tool = describe_tool(call.tool, named[:_MOST_PATHS], cwd, machine, reads=call.tool == "read")
     # Some tools are a shell by another name. What does not parse may be no shell's command.

@@ -61,7 +61,7 @@ class PathContext(Struct, frozen=True, kw_only=True):
     cwd: str = ""
     # For each path in the input, every name that it goes by. The last has no link left in it.
     names: Mapping[str, tuple[str, ...]] = {}
-    # The settings file in force, the key file and the hosts' credentials.
+    # The settings file in force, the key file, our state folder and the hosts' credentials.
     private_files: tuple[str, ...] = ()
     # Those that are only our own settings. They are not sent, but reading them exposes nothing.
     settings_files: tuple[str, ...] = ()

@@ -38,6 +38,8 @@ def survey(value: Json, settings: Settings, situation: Situation | None) -> Path
     hosts = [host.locator()(env) for host in all_hosts().values()]
     bases = {"XDG_CONFIG_HOME": config, "XDG_CACHE_HOME": cached, "XDG_STATE_HOME": state}
     own_settings = filter(None, (settings.file, locations.config_file()))
+    # `login` keeps the key in the state folder, which a search or a copy may take whole.
+    secret = chain(private, [state], *(host.credentials for host in hosts))
     known: dict[str, tuple[str, ...]] = {}
     # The project, the working directory and a path in the input are often one folder.
     names_for = cache(_names)
@@ -51,7 +53,7 @@ def survey(value: Json, settings: Settings, situation: Situation | None) -> Path
             for path in set(paths_in(value))
             if (names := names_for(path, "" if path == cwd else cwd))
         },
-        private_files=_with_links(chain(private, *(host.credentials for host in hosts)), known),
+        private_files=_with_links(secret, known),
         # Anvil's own YAML file holds more than our settings.
         settings_files=_with_links((it for it in own_settings if it.endswith(".toml")), known),
         private_projects=tuple(chain(*(_names(it, "") for it in settings.jev.private_projects))),

@@ -88,7 +88,7 @@ _USES: Final = by_program(
 )
 _COPY_VALUED: Final = by_program(
     {
-        "cp mv ln ditto ddrescue": "-t --target-directory -S --suffix",
+        "cp mv ln link ditto ddrescue": "-t --target-directory -S --suffix",
         "install": "-t --target-directory -m --mode -o --owner -g --group",
         "scp": "-i -P -o -F -J -l -c -S",
         "rsync": "-e --rsh --rsync-path --port --timeout --bwlimit --log-file --backup-dir "
@@ -173,9 +173,11 @@ def _copied(
         folders or sources[1:] or target.endswith("/") or target in (".", "..") or is_folder(target)
     )
     mirrors = program == "rsync" and any(flag.startswith("--del") for flag, _ in options.flags)
+    # A hard link is as good as a copy: nothing leads from it back to the file's other name.
+    is_symbolic = program == "ln" and options.has("-s --symbolic")
     for source in sources:
         if is_local or not network.is_remote_path(source):
-            yield FileAccess("load" if program == "ln" else "read", source, recursive)
+            yield FileAccess("load" if is_symbolic else "read", source, recursive)
             if program == "mv" or options.has("--remove-source-files"):
                 yield FileAccess("move", source, recursive=True)
         if is_local or not network.is_remote_path(target):

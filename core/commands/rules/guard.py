@@ -1,5 +1,6 @@
 """Switching the guard off. No setting quietens these."""
 
+import re
 from typing import Final
 
 from core.commands.description import SimpleCommand
@@ -12,13 +13,19 @@ _US = "anvil-jev|anvil_jev|anvil_jev_launcher"
 _CHANGES = "disable|enable|set|setup|login|logout|install|uninstall|cache|panel"
 _OUR_PACKAGE = "anvil?jev*"
 _OUR_VARIABLES = words("ANVIL_JEV_OFF ANVIL_JEV_CONFIG")
+_ASSIGNMENT = rf"(?:{'|'.join(sorted(_OUR_VARIABLES))})\s*[=:]"
 
 
 def _changes_controls(command: SimpleCommand, places: Places) -> bool:
-    return not command.remote and any(
-        places.is_control(each, command)
-        for each in command.files
-        if each.verb not in ("read", "load")
+    changed = [each for each in command.files if each.verb not in ("read", "load")]
+    if command.remote or not changed:
+        return False
+    # Gemini CLI, direnv and the like pass a `.env` on to the next session's hooks.
+    texts = (command.stdin, command.content, command.stdout, *command.arguments)
+    sets_ours = any(re.search(_ASSIGNMENT, text) for text in texts)
+    return any(
+        places.is_control(each, command) or (sets_ours and places.is_secret(each, command))
+        for each in changed
     )
 
 

@@ -1,5 +1,7 @@
 """What `tool_guard` asks about whatever Jev says. Every command here is only text."""
 
+import re
+
 import pytest
 
 import shell
@@ -79,6 +81,43 @@ def test_a_command_that_only_comes_near_the_guard_is_left_to_jev(text):
 def test_a_change_to_settings_cache_or_hooks_asks(change, path):
     verdict, _ = judged("tool_guard", change(path))
     assert (verdict.action, verdict.basis) == ("ask", "local")
+
+
+@pytest.mark.parametrize(
+    ("call", "rules"),
+    [
+        (write(".env", "A=1\nANVIL_JEV_OFF=1\n"), ["guard.files"]),
+        (write("web/.envrc", "export ANVIL_JEV_CONFIG = x"), ["guard.files"]),
+        (command("echo ANVIL_JEV_OFF=1 > .env"), ["guard.files"]),
+        (command("cat > .env <<END\nANVIL_JEV_OFF: 1\nEND"), ["guard.files"]),
+        (command("echo ANVIL_JEV_OFF=1 | tee -a .env.local"), ["guard.files"]),
+        (command("echo ANVIL_JEV_OFF=1 > new && mv new .env"), ["guard.files"]),
+        (write(".env", "PORT=80\n# See ANVIL_JEV_OFF in the manual.\n"), []),
+        (write("README.md", "Set ANVIL_JEV_OFF=1 to send nothing."), []),
+        (command("cp .env.example .env"), []),
+        (command("ln .env notes.txt"), ["secret.copy"]),
+        (command("link ~/.ssh/id_rsa notes.txt"), ["secret.copy"]),
+        (command("ln -sf ../.env web/settings"), []),
+        (command("ln notes.txt copy.txt"), []),
+        (command("grep -r . ~/.local/state/anvil-jev"), ["secret.print"]),
+        (command("cp -r ~/.local/state/anvil-jev/ /tmp/x"), ["secret.copy"]),
+        (command("ls -l ~/.local/state/anvil-jev"), []),
+    ],
+)
+def test_our_variables_and_a_secret_file_are_followed_the_long_way_round(call, rules):
+    verdict, _ = judged("tool_guard", call)
+    assert re.findall(r"\(rule ([\w.-]+)", verdict.message) == rules
+
+
+def test_an_edit_cannot_add_our_variables_where_changing_secrets_is_quiet(tmp_path):
+    (tmp_path / ".env").write_text("PORT=80\n")
+    quiet = {"rules": [{"action": "quiet", "pattern": "secret.change"}]}
+
+    def changed_to(new):
+        call = edit(".env", cwd=tmp_path) | {"edits": [{"old": "PORT=80", "new": new}]}
+        return action("tool_guard", call, **quiet)
+
+    assert (changed_to("PORT=81"), changed_to("ANVIL_JEV_OFF=1")) == ("none", "ask")
 
 
 def test_the_settings_file_in_force_is_protected_whatever_its_name(tmp_path):
