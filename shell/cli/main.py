@@ -99,7 +99,9 @@ def main(argv: Sequence[str], effects: Effects | None = None) -> int:
         parser = ArgumentParser(f"anvil-jev {name}", description=f"{purpose}.", **PARSER_STYLE)
         add_common_options(parser)
         getattr(module, f"configure{suffix}")(parser)
-        arguments = parser.parse_args(words, Namespace(effects=effects))
+        arguments, extra = parser.parse_known_args(words, Namespace(effects=effects))
+        if extra:
+            parser.error(_unrecognized(extra))
         action = getattr(arguments, "action", None)
         title = " ".join(filter(None, ("jev", name, action)))
         outcome = getattr(module, f"run{suffix}")(arguments)
@@ -125,6 +127,13 @@ def _take_command(words: list[str]) -> str | None:
         if not word.startswith("-") and (index == 0 or words[index - 1] != "--config"):
             return words.pop(index) if word in COMMANDS else None
     return None
+
+
+def _unrecognized(words: list[str]) -> str:
+    message = f"unrecognized arguments: {printable(' '.join(words))}"
+    if words[0].startswith("--"):
+        return message
+    return f"{message}\nIf a command or a question has several words, put it in quotes."
 
 
 def _explain_usage(words: list[str]) -> int:

@@ -68,8 +68,17 @@ class Screen:
         self._console = console_for(stream)
 
     def line(self, *spans: Span, indent: int = 0) -> None:
-        """One paragraph, wrapped to the terminal."""
-        self._print(_text(*spans), indent)
+        """One paragraph, wrapped to the terminal. A long path stays whole, to be copied."""
+        text, room = _text(*spans), self._console.width - indent
+        start = 0
+        for word in re.finditer(r"(\S+) *", text.plain):
+            if len(word[1]) > room and "/" in word[1]:
+                if word.start() > start:
+                    self._print(text[start : word.start()], indent)
+                self._print(text[word.start() : word.end(1)], indent, wrap=False)
+                start = word.end()
+        if start == 0 or start < len(text):
+            self._print(text[start:] if start else text, indent)
 
     def verbatim(self, text: str) -> None:
         """One line that is never broken, so that it can be copied."""
@@ -98,9 +107,10 @@ class Screen:
         cells = (full * filled).ljust(_BAR_CELLS, empty)
         return f"{cells} {share:4.0%}" if with_percentage else cells
 
-    def _print(self, drawing: Text | Table, indent: int) -> None:
+    def _print(self, drawing: Text | Table, indent: int, *, wrap: bool = True) -> None:
         padded = Padding(drawing, (0, 0, 0, indent), expand=False)
-        for segments in self._console.render_lines(padded, pad=False) or [[]]:
+        options = None if wrap else self._console.options.update_width(_PIPE_WIDTH)
+        for segments in self._console.render_lines(padded, options, pad=False) or [[]]:
             pieces = ((each.text.replace(_GLUE, " "), each.style or "") for each in segments)
             line = Text.assemble(*pieces)
             line.rstrip()

@@ -4,11 +4,12 @@ import os
 import ssl
 from collections.abc import Mapping
 
-from core.reasons import Reason, is_successful
+from core.reasons import Reason, Refusal, is_successful
 from core.results import notices
 from core.settings import parse_settings
 from shell.api.run import run_call
 from shell.doctor.diagnosis import NEEDS_SETTINGS, Diagnosis, Setup
+from shell.settings import config_file
 from shell.storage import certificates
 
 TRIAL_CAPABILITY = "evidence_triage"
@@ -89,5 +90,16 @@ def live_call(setup: Setup) -> Diagnosis:
         f"{notices.cause(refusal).removesuffix('.')} ({refusal.reason}). "
         f"{sent if annotation.request_started else 'Nothing was sent.'}"
     )
+    if refusal.reason == "api_permission_required":
+        return Diagnosis("fail", finding, _permission_fix(setup))
     fix = _FIXES.get(refusal.reason) or notices.remedy(refusal, TRIAL_CAPABILITY)
     return Diagnosis("fail", finding, fix)
+
+
+def _permission_fix(setup: Setup) -> str:
+    """Names a capability that the user already has, so that following it turns on nothing new."""
+    listed = setup.settings.jev.capabilities if setup.settings else ()
+    name = listed[0] if listed else TRIAL_CAPABILITY
+    source = config_file.source_at(setup.path)
+    refusal = config_file.with_remedy(source, Refusal("api_permission_required"), name)
+    return notices.remedy(refusal, name)

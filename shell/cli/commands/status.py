@@ -145,11 +145,13 @@ def show_state(screen: "Screen", settings: Settings) -> None:
         screen.line(("Jev is off", "strong"), f": {override.name} overrides the settings.")
     elif not jev.enabled:
         screen.line(("Jev is off.", "strong"), " Nothing is sent under these settings.")
+    elif not jev.capabilities:
+        screen.line(("No capability is on.", "strong"), " Nothing is sent under these settings.")
     elif asks_nothing(jev):
         screen.line(("The rules are on.", "good"), " Jev is not being asked.")
     elif not settings.llm_allow_api:
         source = config_file.source_at(config_file.path_of(settings.file))
-        name = next(iter(jev.capabilities), None)
+        name = jev.capabilities[0]
         blocked = config_file.with_remedy(source, Refusal("api_permission_required"), name)
         screen.line(("Jev is on, but blocked. ", "caution"), notices.hint(blocked, name))
     else:

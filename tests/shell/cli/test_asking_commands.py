@@ -186,3 +186,9 @@ def test_the_demo_gives_the_remedies_of_the_command_line():
     shown = " ".join(cli("demo").out.split())
     assert "Jev is off. Turn it on with `anvil-jev enable evidence_triage --allow-api`." in shown
     assert "`config`" not in shown
+
+
+def test_an_unquoted_command_is_told_to_use_quotes_and_a_wrong_option_is_not():
+    unquoted, wrong = cli("explain", "git", "clean", "-f"), cli("explain", "ls", "--cdw", "/")
+    assert (unquoted.code, wrong.code) == (2, 2)
+    assert ("in quotes" in unquoted.err, "in quotes" in wrong.err) == (True, False)

@@ -63,6 +63,15 @@ def test_a_command_to_copy_is_never_broken(monkeypatch):
         assert "`anvil-jev preview judge --input FILE`" in drawn(annotation, Terminal())
 
 
+@pytest.mark.parametrize(("before", "after"), [("From ", " on Monday."), ("", ""), ("From ", "")])
+def test_a_path_wider_than_the_terminal_is_never_broken(before, after, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    path, terminal = "/folder" * 20, Terminal()
+    Screen(terminal).line(before, (path, "strong"), after, indent=2)
+    lines = [f"  {piece.strip()}" for piece in (before, path, after) if piece]
+    assert terminal.getvalue().splitlines() == lines
+
+
 def test_a_bar_is_as_long_as_its_probability():
     annotation = ask("judge", sample("judge"), ScriptedProvider({"outage": 0.25}))
     assert "█" * 5 + "░" * 15 + "  25%" in drawn(annotation, io.StringIO())

@@ -154,3 +154,8 @@ def test_an_unwritable_place_is_a_write_failure(tmp_path):
     (tmp_path / "file").touch()
     words = ("enable", "judge", "--allow-api", "--config", tmp_path / "file" / "config.toml")
     assert error(*words)["code"] == "config_write_failed"
+
+
+def test_turning_off_the_last_capability_says_that_nothing_is_on():
+    cli("enable", "tool_guard", "--allow-api")
+    assert cli("disable", "tool_guard").out.startswith("No capability is on. Nothing is sent")

@@ -181,6 +181,12 @@ def test_live_still_needs_permission_and_consent(settings, words, reason):
     assert spies.untouched
 
 
+def test_the_fix_for_a_live_call_with_no_permission_turns_on_nothing_new():
+    configure('[jev]\nenabled = true\ncapabilities = ["tool_guard"]\n')
+    fix = doctor(*LIVE, spies=Spies())["live call"]["fix"]
+    assert "`anvil-jev enable tool_guard --allow-api`" in fix
+
+
 @pytest.mark.parametrize("fault", [{"status": 401}, {"status": 302}, {"failure": "dns_failed"}])
 def test_a_failed_live_call_gives_a_fix_other_than_running_the_doctor(fault):
     configure(PERMITTED)
