@@ -72,12 +72,19 @@ class LabelledTable:
         mistakes: dict[str, str] = {}
         counts: dict[str, Counter[Label]] = {name: Counter() for name in self._classes}
         digests = {name: sha256() for name in self._classes}
+        positions: dict[str, set[int]] = {name: set() for name in self._classes}
+
+        def noting_positions(row: Row) -> Row:
+            for name, column in self._label_columns.items():
+                if (at := self._readers[name].position_in(row.cells.get(column))) is not None:
+                    positions[name].add(at)
+            return row
 
         def note(row: Row, why: str) -> None:
             if len(mistakes) < _MOST_MISTAKES:
                 mistakes.setdefault(why, f"{row_name(row.number, row.line)}: {why}.")
 
-        for row in self.labelled(rows, note):
+        for row in self.labelled(map(noting_positions, rows), note):
             match PASSED if mistakes else visit(row):
                 case Failure(refusal):
                     return Failure(refusal)
@@ -87,6 +94,9 @@ class LabelledTable:
                 digests[name].update(msgspec.json.encode((row.number, label)) + state)
         if mistakes:
             return bad_input(" ".join(mistakes.values()))
+        for name, reader in self._readers.items():
+            if doubt := reader.doubt_about(positions[name]):
+                return bad_input(f"The labels for `{name}` {doubt}.")
         if bare := [name for name, counted in counts.items() if not counted]:
             return bad_input(f"No row has both something to send and a label for `{bare[0]}`.")
         return Success(

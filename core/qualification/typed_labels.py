@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from returns.result import Failure, Result, Success
 
@@ -25,7 +25,7 @@ def classes_of(question: Question) -> tuple[LabelClass, ...]:
     if isinstance(question, Choice):
         return tuple(LabelClass(option, option) for option in question.criteria)
     return tuple(
-        LabelClass(level, words if isinstance(words, str) else str(level))
+        LabelClass(level, words if isinstance(words, str) else f"level {level}")
         for level, words in enumerate(question.criteria)
     )
 
@@ -34,9 +34,8 @@ class LabelReader:
     def __init__(self, classes: Sequence[LabelClass]) -> None:
         self._classes = classes
         # Of levels such as "1 star" and "2 stars", a label of 1 means the first.
-        self._by_number = all(
-            type(each.label) is int and not each.name[:1].isdigit() for each in classes
-        )
+        by_position = all(type(it.label) is int and not it.name[:1].isdigit() for it in classes)
+        self._positions = {str(at): at for at in range(len(classes))} if by_position else {}
         names = {_fold(each.name) for each in classes}
         self._is_yes_or_no = len(classes) == 2 and all(names & {*words} for words in _SYNONYMS)
         self._exact = _unambiguous([(each.name, each) for each in classes])
@@ -53,27 +52,46 @@ class LabelReader:
         if type(each.label) is int:
             yield _fold(each.name.partition(":")[0])
             yield from re.findall(r"^\d+\b", name)
-        if self._by_number:
+        if self._positions:
             yield str(each.label)
 
     def read(self, cell: Json) -> Result[Label | None, str]:
         """None for an empty cell. A failure quotes the cell and says what it could be."""
-        if cell is None:
-            return Success(None)
-        text = cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
-        if not (stripped := text.strip()):
+        if not (stripped := _text_of(cell)):
             return Success(None)
         if found := self._exact.get(stripped) or self._loose.get(_fold(stripped)):
             return Success(found.label)
         return Failure(f'is "{shortened(redact(stripped).value)}", and must be {self._accepted()}')
 
+    def position_in(self, cell: Json) -> int | None:
+        """The number in a cell that gives a level by its place, and not by its words."""
+        return self._positions.get(_fold(_text_of(cell))) if self._positions else None
+
+    def doubt_about(self, positions: Collection[int]) -> str | None:
+        """Only a 0 among a column's `positions` shows that they count from 0, and not from 1."""
+        if not positions or 0 in positions:
+            return None
+        lowest = min(positions)
+        one, other = (shortened(self._classes[at].name) for at in (lowest - 1, lowest))
+        return (
+            f'are numbers, and none is 0, so {lowest} could mean "{one}" or "{other}". '
+            "Write the levels' words in the table, or begin each level in the question with its "
+            f'number, as in "{lowest}: {one}"'
+        )
+
     def _accepted(self) -> str:
         names = [f'"{shortened(each.name)}"' for each in self._classes]
         if len(names) > _MOST_LISTED:
             names[_MOST_LISTED - 1 :] = [f"{len(names) - _MOST_LISTED + 1} other options"]
-        if self._by_number:
+        if self._positions:
             names.append(f"a level from 0 to {len(self._classes) - 1}")
         return f"{', '.join(names)} or empty"
+
+
+def _text_of(cell: Json) -> str:
+    if cell is None:
+        return ""
+    return (cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)).strip()
 
 
 def _fold(text: str) -> str:
