@@ -135,6 +135,8 @@ class _Run:
         )
 
     def _attempt(self, case: PlannedCase, annotation: Annotation) -> Attempt:
+        # The digest is of the input before masking, so it would confirm a guess at a secret.
+        kept = annotation if annotation.sent_whole else replace(annotation, input_digest=None)
         return Attempt(
             capability=case.capability,
             case=case.id,
@@ -145,5 +147,5 @@ class _Run:
                 proxied=self._jev.proxy is not None,
                 own_trust=bool(self._trust_overrides),
             ),
-            annotation=msgspec.convert(annotation.to_dict(), WireAnnotation),
+            annotation=msgspec.convert(kept.to_dict(), WireAnnotation),
         )
