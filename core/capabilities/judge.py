@@ -87,7 +87,7 @@ def _question(shape: object, position: str) -> Result[Question, Refusal]:
     for question_type in Question.__args__:
         if kind == question_type.__struct_config__.tag:
             return conform(shape, question_type, name=position)
-    detail = f"`{position}` must be an object whose `type` is noul, choice or score."
+    detail = f"`{position}` must be an object whose `type` is noul (yes or no), choice or score."
     return bad_input(detail)
 
 

@@ -1,5 +1,7 @@
 """A file that holds the `questions` of `judge`, as JSON or TOML."""
 
+import re
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -8,6 +10,7 @@ from returns.result import Result, Success
 from core.capabilities.judge import check_questions
 from core.parsing import jsondata
 from core.parsing.jsondata import Json
+from core.parsing.shape_errors import is_quotable
 from core.parsing.text import decode_text
 from core.reasons import Refusal, bad_input, collect
 
@@ -16,10 +19,10 @@ def parse_questions(raw: bytes, *, is_toml: bool) -> Result[dict[str, Any], Refu
     """Questions that `judge` accepts, as plain values and not yet masked."""
     return Result.do(
         questions
-        for parsed in (_parse_toml(raw) if is_toml else jsondata.parse_file(raw))
+        for parsed in (_parse_toml(raw) if is_toml else jsondata.parse_file(raw).alt(_or_toml))
         for plain in jsondata.snapshot(parsed)
         for questions in _by_id(plain)
-        for _ in check_questions(questions)
+        for _ in check_questions(questions).alt(partial(_naming_the_question, list(questions)))
     )
 
 
@@ -28,8 +31,22 @@ def in_the_file(refusal: Refusal) -> Refusal:
     return replace(
         refusal,
         detail=f"The questions file cannot be used. {detail}",
-        remedy="It must hold `judge`'s questions by id, as JSON or, if named *.toml, as TOML.",
+        remedy="`anvil-jev batch --help` shows an example.",
     )
+
+
+def _or_toml(refusal: Refusal) -> Refusal:
+    return replace(refusal, detail=f"{refusal.detail} A TOML file's name must end in .toml.")
+
+
+def _naming_the_question(ids: list[str], refusal: Refusal) -> Refusal:
+    """The file's author knows a question by its id. One that could be a secret is not repeated."""
+
+    def named(position: re.Match[str]) -> str:
+        given = ids[int(position[1])]
+        return f"`{given}" if is_quotable(given) else position[0]
+
+    return replace(refusal, detail=re.sub(r"`questions\[(\d+)\]", named, refusal.detail, count=1))
 
 
 def _parse_toml(raw: bytes) -> Result[Json, Refusal]:
@@ -47,7 +64,7 @@ def _by_id(parsed: Json) -> Result[dict[str, Any], Refusal]:
         case dict(questions) if _is_by_id(questions):
             spelt_out = collect(map(_with_options_spelt_out, questions.values()))
             return spelt_out.map(lambda each: dict(zip(questions, each, strict=True)))
-    return bad_input("It is not an object of questions, each under an id.")
+    return bad_input("Each question must be under an id of its own, such as `[urgent]` in TOML.")
 
 
 def _is_by_id(members: dict[str, Json]) -> bool:

@@ -56,8 +56,9 @@ def conclude(report: Qualification) -> Conclusion:
 
 def _how_many_work(questions: Sequence[Scores]) -> str:
     good = sum(each.agreement.low > _baseline(each)[1] for each in questions)
+    none = "Neither" if len(questions) == 2 else "None"
     return (
-        f"{good or 'None'} of the {len(questions)} questions {'do' if good > 1 else 'does'} "
+        f"{good or none} of the {len(questions)} questions {'do' if good > 1 else 'does'} "
         "clearly better than always giving the same answer."
     )
 

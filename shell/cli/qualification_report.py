@@ -115,7 +115,7 @@ def _section(screen: Screen, scores: Scores, report: Qualification) -> None:
 
 
 def _misses(screen: Screen, misses: Misses) -> None:
-    screen.line((misses.title, "strong"), " ", (misses.note, "quiet"), indent=2)
+    screen.line((f"{misses.title}.", "strong"), " ", (misses.note, "quiet"), indent=2)
     for miss in misses.shown:
         screen.line((miss.name, "bad"), ": ", miss.why, indent=2)
         for name, text in miss.fields:

@@ -15,7 +15,7 @@ def add_columns(parser: ArgumentParser, *, required: bool = False) -> None:
         metavar="A,B",
         required=required,
         type=_names,
-        help='the only columns that are sent; put a name that has a comma in "quotes"',
+        help='send only these columns; put a name that has a comma in "quotes"',
     )
 
 
@@ -29,21 +29,24 @@ def _names(listed: str) -> list[str]:
 
 def add_limits(parser: ArgumentParser, concurrency: int = DEFAULT_CONCURRENCY) -> None:
     parser.add_argument(
-        "--max-cost", metavar="USD", type=float, help="stop before this run costs more dollars"
+        "--max-cost",
+        metavar="USD",
+        type=float,
+        help="stop before this run costs more than this many US dollars",
     )
     parser.add_argument(
         "--rate",
         metavar="N",
         type=int,
         default=DEFAULT_RATE,
-        help=f"the most requests in any minute (default {DEFAULT_RATE:,})",
+        help=f"send at most N requests in any minute (default {DEFAULT_RATE:,})",
     )
     parser.add_argument(
         "--concurrency",
         metavar="N",
         type=int,
         default=concurrency,
-        help=f"the most requests at once (default {concurrency})",
+        help=f"send at most N requests at once (default {concurrency})",
     )
 
 

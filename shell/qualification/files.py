@@ -99,7 +99,7 @@ def write_page(path: str, page: str) -> Result[None, Refusal]:
             opening = file.read(len(OPENING))
         if opening not in (b"", OPENING.encode()):
             return bad_input(
-                "The --html file exists and is no report of ours. It was left as it is."
+                "The --html file exists and is not an earlier report. It was left as it is."
             )
         atomic.replace_file(path, page.encode())
     except OSError as error:

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Final
 
 from msgspec import Struct
+from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from core import limits
@@ -90,8 +91,13 @@ def _check_readable(path: str, settings: Settings) -> Result[object, Refusal]:
     if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
         return bad_input("The input is read more than once, so it must be a file and not a pipe.")
     return read_source(path, settings, limit=0).lash(
-        lambda why: Success(b"") if why.reason == "input_too_large" else Failure(why)
+        lambda why: Success(b"") if why.reason == "input_too_large" else Failure(_of_the_input(why))
     )
+
+
+def _of_the_input(why: Refusal) -> Refusal:
+    """The command names several files, so the message must say which."""
+    return replace(why, detail=why.detail.replace("The file", "The input file", 1))
 
 
 def _read_top(

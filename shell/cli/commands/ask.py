@@ -27,8 +27,10 @@ examples:
   anvil-jev ask "Which team?" --choice billing,technical,other \\
       --input ticket.txt --allow-export
 
-Sent down a pipe, the output is the answer alone: yes or no, or one of your
-words. The exit code is 0 for any answer, even no, and 3 when there is none."""
+When the output goes to a pipe or a file, it is the answer alone: yes, no, or
+one of your options or levels. The exit code is 0 for any answer, even no, and
+3 when there is no answer."""
+_HOW_TO_GIVE_TEXT = "Pipe in the text to ask about, or name a file that holds it with --input."
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -58,7 +60,7 @@ def configure(parser: ArgumentParser) -> None:
         "--input",
         metavar="FILE",
         type=options.source_named,
-        help="the text to ask about; by default, what is piped in",
+        help="a file that holds the text to ask about; without it, pipe the text in",
     )
     parser.add_argument("--preview", action="store_true", help="show the request, and send nothing")
     options.add_consent(parser)
@@ -75,9 +77,11 @@ def _worded(question: str) -> str:
 def _labels(words: str, most: int) -> list[str]:
     labels = [word.strip() for word in words.split(",")]
     if not 2 <= len(labels) <= most:
-        raise ArgumentTypeError(f"give 2 to {most}, with commas between them")
+        raise ArgumentTypeError(f"give 2 to {most} different names, with commas between them")
     if not all(labels) or len(set(labels)) < len(labels):
-        raise ArgumentTypeError("one of them is blank, or is there twice")
+        raise ArgumentTypeError(
+            "a name is blank or is given twice; if the list has spaces, put it in quotes"
+        )
     return labels
 
 
@@ -115,7 +119,7 @@ def _ask(arguments: Namespace, questions: dict[str, Any]) -> Outcome:
     annotation = shell.run("judge", source, **options.call_options(arguments))
     # Its reading says only that there are answers.
     annotation = replace(annotation, reading=None).previewed_with("--preview")
-    if problem := results.unreadable(annotation):
+    if problem := results.unreadable(replace(annotation, remedy=_HOW_TO_GIVE_TEXT)):
         return problem
     words = {
         name: _in_words(answer, questions[name]) for name, answer in annotation.answers.items()

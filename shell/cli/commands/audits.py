@@ -27,7 +27,9 @@ _ASK_FOR_CONSENT = (
 
 
 def configure_audit(parser: ArgumentParser) -> None:
-    options.add_input(parser, what="a JSON list of 1 to 16 of {id, capability, input}")
+    options.add_input(
+        parser, what="a JSON list of 1 to 16 objects, each with an id, a capability and an input"
+    )
     options.add_consent(parser)
     options.add_details(parser)
 
@@ -45,12 +47,17 @@ def _show_audit(screen: "Screen", result: "Audit", details: bool) -> None:
     screen.line(
         f"{result.answered_count} of {len(result.items)} answered. ",
         f"Requests sent: {result.request_count}.",
-        ("" if result.complete else " Something changed meanwhile, so all advice is void.", "bad"),
+        (
+            ""
+            if result.complete
+            else " The input or the settings changed, so every answer was dropped.",
+            "bad",
+        ),
     )
 
 
 def configure_assess(parser: ArgumentParser) -> None:
-    options.add_input(parser, "--file", "the PRD, as Markdown")
+    options.add_input(parser, "--file", "the product requirements document, as Markdown")
     options.add_consent(parser)
     options.add_details(parser)
     parser.add_argument(

@@ -10,7 +10,7 @@ from returns.result import Result, Success
 
 from core.gate.policy import intend
 from core.parsing.plurals import counted
-from core.reasons import recover
+from core.reasons import Refusal, recover
 from core.results import notices
 from core.results.annotation import Annotation, masked_summary
 from core.tables.pacing import INTERRUPTED, Limits
@@ -29,7 +29,7 @@ from shell.cli.outcome import (
 )
 from shell.cli.progress import showing_progress
 from shell.pipeline.admission import Admission, Call, admit
-from shell.pipeline.observing import HISTORY, observed
+from shell.pipeline.observing import HISTORY, RUN_HISTORY, observed
 from shell.settings import config_file
 from shell.tables.job import CAPABILITY, Wanted
 from shell.tables.previewing import preview_table
@@ -40,16 +40,35 @@ if TYPE_CHECKING:
 
 _NO_OUTPUT = Problem("invalid_input", "Name the output with --out FILE, or add --preview.")
 _ASK_FOR_CONSENT = "See what would be sent with --preview, then add --allow-export."
+_EPILOG = """\
+example:
+  anvil-jev batch --questions triage.toml --input tickets.csv \\
+      --columns subject,text --out answers.csv --allow-export
+
+where triage.toml holds:
+  [team]
+  type = "choice"  # or "score", whose criteria are its levels, lowest first
+  instructions = "Which team should handle this ticket?"
+  criteria = ["billing", "technical", "other"]
+
+  [urgent]
+  type = "noul"  # a yes/no question
+  instructions = "Is the customer unable to work?"
+
+If a run stops early, the same command sends only the rows with no answer."""
 
 
 def configure(parser: ArgumentParser) -> None:
+    parser.epilog = _EPILOG
     options.add_questions(parser, required=True)
-    parser.add_argument("--input", metavar="FILE", required=True, help="the rows: .csv or .jsonl")
+    parser.add_argument(
+        "--input", metavar="FILE", required=True, help="the .csv or .jsonl file to read"
+    )
     table_options.add_columns(parser, required=True)
     parser.add_argument(
         "--out",
         metavar="FILE",
-        help="the rows with their answers: .csv or .jsonl; repeat the command to finish it",
+        help="the .csv or .jsonl file to write, which has each row with its answers",
     )
     options.add_consent(parser)
     parser.add_argument(
@@ -67,7 +86,7 @@ def configure(parser: ArgumentParser) -> None:
         "one row's text can then steer another's answer",
     )
     parser.add_argument(
-        "--prefix", metavar="TEXT", default="", help="put this before each new column's name"
+        "--prefix", metavar="TEXT", default="", help="put TEXT before each new column's name"
     )
 
 
@@ -100,7 +119,7 @@ def _run(arguments: Namespace, wanted: Wanted, limits: Limits) -> Reported:
         return ran.map(lambda done: _report(done, arguments.out)).alt(input_problem)
 
     intent = intend(CAPABILITY, allow_export=arguments.allow_export, disabled=arguments.no_jev)
-    call = Call(intent, arguments.config, effects=arguments.effects, observer=HISTORY)
+    call = Call(intent, arguments.config, effects=arguments.effects, observer=RUN_HISTORY)
     return recover(admit(call).map(admitted), _refused)
 
 
@@ -133,7 +152,7 @@ def _report(done: TableRun, out: str) -> Report:
 def _show_preview(screen: "Screen", found: TablePreview, limits: Limits) -> None:
     estimate = found.estimate
     screen.line(
-        (f"{_rows(found.to_send)} of {found.rows:,} would be sent", "strong"),
+        (f"{found.to_send:,} of {_rows(found.rows)} would be sent", "strong"),
         f", with only {', '.join(f'`{name}`' for name in found.columns)}.",
     )
     if found.header_line > 1:
@@ -144,7 +163,9 @@ def _show_preview(screen: "Screen", found: TablePreview, limits: Limits) -> None
     _show_failures(screen, found.failures, "would fail")
     screen.line(str(estimate))
     if minutes := max(0, estimate.requests - 1) // limits.rate:
-        screen.line(f"At {limits.rate:,} requests a minute, it takes over {minutes:,} min.")
+        screen.line(
+            f"At {limits.rate:,} requests a minute, it takes over {counted(minutes, 'minute')}."
+        )
     if limits.max_cost is not None and estimate.cost_usd > limits.max_cost:
         screen.line(("That is over --max-cost, so the run would stop early.", "caution"))
     _show_masked(screen, found.masked)
@@ -166,7 +187,7 @@ def _show_run(screen: "Screen", done: TableRun, out: str) -> None:
         f", in {out}.",
     )
     _show_empty(screen, counts.empty)
-    _show_failures(screen, done.failures, "failed")
+    _show_failures(screen, done.failures, "failed", done.stopped)
     if earlier := counts.failed - sum(each.rows for each in done.failures.values()):
         screen.line(f"{_rows(earlier)} failed in an earlier run.", indent=2)
     if counts.not_reached:
@@ -186,11 +207,15 @@ def _show_empty(screen: "Screen", count: int) -> None:
         screen.line(f"{_rows(count)} left out, with nothing in the columns to send.", indent=2)
 
 
-def _show_failures(screen: "Screen", failures: Failures, verb: str) -> None:
+def _show_failures(
+    screen: "Screen", failures: Failures, verb: str, stopped: Refusal | None = None
+) -> None:
+    """The cause of what `stopped` the run is given further down, and so not here."""
     for reason, failed in failures.items():
         place = f"{'at' if failed.rows == 1 else 'the first at'} line {failed.first_line:,}"
         outcome = f"{_rows(failed.rows)} {verb} ({reason})"
-        screen.line((outcome, "caution"), f", {place}. {failed.cause}", indent=2)
+        cause = "" if stopped and reason == stopped.reason else f" {failed.cause}"
+        screen.line((outcome, "caution"), f", {place}.{cause}", indent=2)
 
 
 def _show_masked(screen: "Screen", masked: Mapping[str, int]) -> None:

@@ -31,7 +31,7 @@ from shell.cli.progress import showing_progress
 from shell.cli.qualification_report import problem, report_command
 from shell.cli.screen import Screen
 from shell.pipeline.admission import Admission, Call, admit
-from shell.pipeline.observing import HISTORY
+from shell.pipeline.observing import RUN_HISTORY
 from shell.qualification import inputs
 from shell.qualification.inputs import CasesInput, Input, TableInput
 from shell.qualification.running import RunOptions, RunResult, run_plan
@@ -53,11 +53,16 @@ def configure(parser: ArgumentParser) -> None:
         add_common_options(nested, nested=True)
         return nested
 
-    sending = action("run", "Send labelled cases to Jev. Read the provider's terms first.")
+    sending = action(
+        "run", "Send labelled cases to Jev, and record its answers. Read TypeSafe's terms first."
+    )
     sending.epilog = _EXAMPLES
-    names = f"to measure our rubrics: all, or any of {', '.join(QUALIFIABLE)}"
+    names = f"whose built-in questions to measure: all, or any of {', '.join(QUALIFIABLE)}"
     sending.add_argument("capabilities", metavar="CAPABILITY", nargs="*", help=names)
-    frozen = "the cases to send, for a CAPABILITY; holdout freezes the thresholds in force"
+    frozen = (
+        "which of a CAPABILITY's two sets of cases to send; a holdout run is always scored "
+        "with the thresholds that it began with"
+    )
     sending.add_argument("--split", choices=get_args(Split), help=frozen)
     options.add_questions(sending)
     _add_cases(
@@ -66,15 +71,22 @@ def configure(parser: ArgumentParser) -> None:
         "with a CAPABILITY, your own cases as JSON",
     )
     table_options.add_columns(sending)
-    sending.add_argument("--out", metavar="RECORD", required=True, help="to begin, or to resume")
-    consent = "consent to send the cases; without it, see the estimate"
+    sending.add_argument(
+        "--out",
+        metavar="RECORD",
+        required=True,
+        help="the file to record the answers in; a run that stopped early is resumed from it",
+    )
+    consent = "consent to send the cases; without it, only the estimated cost is shown"
     sending.add_argument("--allow-export", action="store_true", help=consent)
     table_options.add_limits(sending, _CONCURRENCY)
     sending.set_defaults(usage_error=sending.error)
 
-    scoring = action("report", "Score a record. Nothing is sent.")
-    scoring.add_argument("record", metavar="RECORD", help="what `qualify run` wrote")
-    scoring.add_argument("--html", metavar="FILE", help="also write one self-contained page")
+    scoring = action("report", "Compare a run's answers with its labels. Nothing is sent.")
+    scoring.add_argument("record", metavar="RECORD", help="the file that `qualify run` wrote")
+    scoring.add_argument(
+        "--html", metavar="FILE", help="also write the report as a web page, with plots"
+    )
     _add_cases(scoring, "the file that the run was given, to show the text of each miss")
     scoring.add_argument("--against", metavar="RECORD", help="compare with a run of the same cases")
     scoring.add_argument(
@@ -127,7 +139,7 @@ def _input_of(arguments: Namespace) -> Result[Input, Problem]:
     names = QUALIFIABLE if arguments.capabilities == ["all"] else arguments.capabilities
     if not set(names) <= set(QUALIFIABLE):
         message = (
-            f"Only these have a rubric to qualify: {', '.join(QUALIFIABLE)}. "
+            f"Only these have built-in questions to measure: {', '.join(QUALIFIABLE)}. "
             "For questions of your own, use --questions."
         )
         return Failure(Problem("invalid_capability", message))
@@ -137,7 +149,8 @@ def _input_of(arguments: Namespace) -> Result[Input, Problem]:
 def _run(given: Input, limits: Limits, arguments: Namespace) -> Reported:
     capability = "judge" if isinstance(given, TableInput) else given.capabilities[0]
     intent = intend(capability, allow_export=arguments.allow_export, mode="trial")
-    admitted = admit(Call(intent, arguments.config, effects=arguments.effects, observer=HISTORY))
+    call = Call(intent, arguments.config, effects=arguments.effects, observer=RUN_HISTORY)
+    admitted = admit(call)
     sent = admitted.map(lambda admission: _send(admission, given, limits, arguments.out))
     return recover(sent, lambda annotation: _refused(annotation, given, limits, arguments.config))
 
@@ -184,13 +197,16 @@ def _refused(annotation: Annotation, given: Input, limits: Limits, config: str |
     if settings is None and refusal.reason != "disabled":
         return Failure(problem_for(refusal))
     if refusal.reason == "api_permission_required":
-        remedy = "Put `llm_allow_api = true` at the top of the file that `anvil-jev status` names."
+        remedy = (
+            "Permit them with `anvil-jev enable judge --allow-api`. To do so without turning Jev "
+            "on, put `llm_allow_api = true` at the top of the file that `anvil-jev status` names."
+        )
         return Failure(Problem("api_permission_required", f"{notices.cause(refusal)} {remedy}"))
     if not settings or refusal.reason != "export_permission_required":
         return Success(_nothing_sent(annotation, annotation.hint))
 
     def priced(plan: RunPlan | None) -> Report:
-        advice = "Read the provider's terms, then add --allow-export to send these cases."
+        advice = "Read TypeSafe's terms, then add --allow-export to send these cases."
         if plan is None:
             return _nothing_sent(annotation, advice)
         expected = estimate(plan.cases())
@@ -246,7 +262,7 @@ def _summary(result: RunResult, plan: RunPlan, out: str, given: Input) -> Report
         if completed < cases and record.failures:
             screen.line(wording.failed_calls(record.failures))
         if remaining:
-            screen.line("The same command asks those that are left.")
+            screen.line("The same command again sends the cases that are left.")
         else:
             screen.line("Score it with:")
             screen.verbatim(f"  anvil-jev qualify report {shlex.join([out, *with_text])}")

@@ -157,7 +157,7 @@ def test_it_does_not_wait_in_silence_for_a_terminal():
 def test_a_questions_file_that_is_not_json_is_told_of_toml(tmp_path):
     (tmp_path / "q.txt").write_text(QUESTIONS)
     ran = ask("--questions", tmp_path / "q.txt", "--allow-export")
-    assert (ran.code, "is not JSON" in ran.err, "*.toml" in ran.err) == (1, True, True)
+    assert (ran.code, "is not JSON" in ran.err, "must end in .toml" in ran.err) == (1, True, True)
 
 
 def test_what_enable_says_of_standing_consent_is_what_ask_does():
@@ -167,6 +167,12 @@ def test_what_enable_says_of_standing_consent_is_what_ask_does():
     ran = ask("Down?", provider=provider)
     assert (ran.code, provider.requests) == (3, [])
     assert "Standing consent covers only an agent's calls" in ran.err
+
+
+def test_a_text_given_in_place_of_a_file_is_explained():
+    ran = ask("Well?", "--input", "I was charged twice.", "--allow-export")
+    assert ran.code == 1
+    assert "name a file that holds it with --input" in " ".join(ran.err.split())
 
 
 def test_the_manuals_file_of_questions_is_taken(tmp_path):

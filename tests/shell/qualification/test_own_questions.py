@@ -70,8 +70,8 @@ def test_only_the_named_columns_of_labelled_rows_are_sent_and_none_is_kept(home)
 
 def test_jsonl_and_a_spreadsheets_csv_give_the_same_scores():
     rows = [
-        {"text": "Charged twice", "team": "billing", "urgent": True, "anger": 4},
-        {"text": "It crashes", "team": "bugs", "urgent": 0, "anger": "calm"},
+        {"text": "Charged twice", "team": "billing", "urgent": True, "anger": "furious"},
+        {"text": "It crashes", "team": "bugs", "urgent": 0, "anger": 0},
         {"text": "", "team": "bugs"},
         {"text": "Quarterly refund", "team": "bugs", "urgent": None},
     ]
@@ -82,6 +82,34 @@ def test_jsonl_and_a_spreadsheets_csv_give_the_same_scores():
         run("--input", name, "--out", f"{name}.run")
         assert agreement(f"{name}.run") == AGREEMENT
         assert report(f"{name}.run", "--cases", "rows.csv").json["ok"]
+
+
+@pytest.mark.parametrize(
+    ("levels", "labels", "counts"),
+    [
+        (["low", "mid", "high"], "101", [1, 2, 0]),
+        (["1: low", "2: mid", "3: high"], "121", [2, 1, 0]),
+        (["low", "mid", "high"], "121", None),
+        ([{"is": "low"}, {"is": "mid"}, {"is": "high"}], "121", None),
+    ],
+)
+def test_numbered_levels_are_read_only_when_it_is_clear_where_they_start(levels, labels, counts):
+    Path("q.json").write_text(json.dumps({"anger": {"type": "score", "criteria": levels}}))
+    Path("rows.csv").write_text("\n".join(["text,anger", *(f"Hi,{each}" for each in labels)]))
+    ran = run()
+    if counts is None:
+        assert "none is 0, so 1 could mean" in ran.json["error"]["message"]
+    else:
+        manifest = json.loads(Path("run").read_text().splitlines()[0])
+        assert [each["rows"] for each in manifest["questions"]["anger"]["classes"]] == counts
+
+
+def test_the_record_has_no_digest_that_would_confirm_a_guess_at_a_masked_secret():
+    Path("rows.csv").write_text(CSV.replace("It crashes", fake_secrets.github_token()))
+    run("--concurrency", 1)
+    attempts = map(json.loads, Path("run").read_text().splitlines()[2:])
+    assert [bool(each["annotation"]["input_digest"]) for each in attempts] == [True, False, True]
+    assert agreement()["team"][1] == 3
 
 
 def test_it_is_priced_without_consent_as_it_is_before_the_first_request():
@@ -103,6 +131,9 @@ def test_it_is_priced_without_consent_as_it_is_before_the_first_request():
         (CSV + f"5,{'word ' * 9000},bugs,,", (), "Row 5 (line 6) cannot be sent."),
         (CSV.replace("urgent", "rush"), (), "needs a column of labels"),
         (CSV.replace("yes", "").replace("FALSE", ""), (), "a label for `urgent`"),
+        (CSV.replace("FALSE,0", "FALSE,1"), (), '1 could mean "calm" or "tense"'),
+        (CSV.replace("FALSE,0", "FALSE,4.0"), (), '4 could mean "angry" or "furious"'),
+        (CSV, ("--cases", "row.csv"), "The input file cannot be read"),
         (CSV, ("--columns", "text,TEAM"), "`team` holds labels, which must not be sent"),
         (CSV, ("--columns", "body"), "no column `body`"),
         (CSV, ("--cases", "-"), "not a pipe"),

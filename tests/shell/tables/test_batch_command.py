@@ -11,10 +11,13 @@ import pytest
 from msgspec.structs import replace
 
 from core.protocol.request import digest_input
+from core.reasons import Refusal
+from core.results import notices
 from shell.storage import history
 from shell.testing import ScriptedProvider, Spies
 from tests.support.cli import cli
 from tests.support.fake_secrets import github_token
+from tests.support.records import record
 from tests.support.resources import our_threads
 from tests.support.tables import QUESTIONS, Faulty, Folder, text_of
 
@@ -27,6 +30,16 @@ def folder(tmp_path):
     assert cli("enable", "judge", "--allow-api").code == 0
     assert cli("set", "timeout_seconds", "60").code == 0
     return Folder(tmp_path)
+
+
+def test_a_long_run_pushes_no_other_call_out_of_the_history(folder, monkeypatch):
+    monkeypatch.setattr(history, "MOST_OF_A_KIND", 3)
+    history.append(record(capability="tool_guard"))
+    # Those that are too large to send are recorded too.
+    folder.fill([*map(text_of, range(5)), *["word " * 10_000] * 5])
+    assert folder.run().code == 3
+    held = cli("stats", "--json").data["capabilities"]
+    assert {name: each["calls"] for name, each in held.items()} == {"judge": 3, "tool_guard": 1}
 
 
 def test_each_row_comes_back_with_its_answers_and_provenance(folder):
@@ -365,3 +378,15 @@ def test_memory_does_not_grow_with_the_rows(folder):
 
     peak(32)
     assert peak(4_000) - peak(2_000) < 2_000 * 100
+
+
+def test_the_cause_that_stopped_a_run_is_given_once(folder):
+    ran = folder.run(provider=ScriptedProvider(status=402))
+    cause = notices.cause(Refusal("payment_required"))
+    assert " ".join(ran.out.split()).count(cause) == 1
+
+
+def test_the_questions_in_the_help_are_taken(folder):
+    example = cli("batch", "--help").out.partition("holds:")[2].partition("If a run")[0]
+    (toml := folder.path / "triage.toml").write_text(example)
+    assert folder.run("--questions", toml, provider=ScriptedProvider()).code == 0

@@ -42,7 +42,7 @@ def test_each_item_is_shown_in_order_with_its_attribution(world):
 def test_drift_is_said_in_words(world):
     ran = audit("--allow-export", effects=in_flight(world.switch_off))
     assert "0 of 3 answered" in ran.out
-    assert "all advice is void" in ran.out
+    assert "every answer was dropped" in ran.out
 
 
 @pytest.mark.parametrize("words", [(), ("--allow-export", "--no-jev")])
