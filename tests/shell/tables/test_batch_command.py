@@ -1,4 +1,5 @@
 import csv
+import gc
 import json
 import os
 import signal
@@ -362,12 +363,15 @@ def test_a_bad_option_is_refused_by_name(folder, words, named):
 
 def test_memory_does_not_grow_with_the_rows(folder):
     def forgetful(*call):
+        # This empties the interpreter's lists of spare objects, which hold up to 300 KB more.
+        gc.collect()
         return ScriptedProvider()(*call)
 
     def peak(count):
         folder.out = folder.path / f"{count}.csv"
         folder.fill(text_of(number) + " word" * 20 for number in range(count))
         effects = replace(Spies().effects, transport=forgetful)
+        gc.freeze()  # So that a collection is quick.
         tracemalloc.start()
         try:
             words = ("--allow-export", "--pack", 32, "--concurrency", 1)
@@ -375,6 +379,7 @@ def test_memory_does_not_grow_with_the_rows(folder):
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
+            gc.unfreeze()
 
     peak(32)
     assert peak(4_000) - peak(2_000) < 2_000 * 100
