@@ -17,6 +17,10 @@ DOLLARS_PER_MILLION_INPUT_TOKENS: Final = 0.042
 Route = Literal["sent", "cached", "unsent"]
 
 
+def dollars_for(tokens: int) -> float:
+    return tokens * DOLLARS_PER_MILLION_INPUT_TOKENS / 1e6
+
+
 class Proportion(Struct, frozen=True):
     count: int
     of: int
@@ -193,7 +197,7 @@ class _Calls:
             input_tokens=self.input_tokens,
             output_tokens=self.output_tokens,
             # A token's price has nine decimal places.
-            estimated_cost_usd=round(self.input_tokens * DOLLARS_PER_MILLION_INPUT_TOKENS / 1e6, 9),
+            estimated_cost_usd=round(dollars_for(self.input_tokens), 9),
             latency_ms={route: spread_of(each) for route, each in latencies if each},
         )
 

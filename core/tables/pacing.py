@@ -9,10 +9,11 @@ from msgspec import Struct
 from returns.result import Failure, Result, Success
 
 from core.gate.freshness import check_item
+from core.history.stats import dollars_for
 from core.protocol.rejections import UNKNOWN_MODEL
 from core.reasons import Reason, Refusal
 from core.results.annotation import Annotation
-from core.tables.pricing import dollars_for, tokens_charged
+from core.tables.pricing import tokens_charged
 
 WINDOW_SECONDS: Final = 60.0
 # The provider reportedly allows an organisation 1,200. The rest are left for its other programs.

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from core.history.stats import DOLLARS_PER_MILLION_INPUT_TOKENS
+from core.history.stats import dollars_for
 from core.results.annotation import Annotation
 
 # A rough fit to the usage that the provider has reported for other requests.
@@ -23,10 +23,6 @@ class Estimate(Struct, frozen=True):
 def estimate_for(requests: int, body_bytes: int) -> Estimate:
     tokens = requests * _TOKENS_PER_REQUEST + body_bytes // _BYTES_PER_TOKEN
     return Estimate(requests, tokens, dollars_for(tokens))
-
-
-def dollars_for(tokens: int) -> float:
-    return tokens * DOLLARS_PER_MILLION_INPUT_TOKENS / 1e6
 
 
 def about_dollars(cost: float) -> str:

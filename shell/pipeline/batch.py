@@ -6,7 +6,7 @@ Once the batch's source or settings have changed, nothing more is sent.
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing, suppress
 from threading import Lock
-from typing import TypeAlias, TypeVar
+from typing import ParamSpec, TypeAlias, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -28,6 +28,7 @@ from shell.pipeline.sender import Sender, Task
 from shell.pipeline.sending import AuthorizedCall
 from shell.settings.config_file import Loaded
 
+P = ParamSpec("P")
 T = TypeVar("T")
 Progress = Callable[[int, int], object]
 """Called with the number of items finished, from zero, and the number of items."""
@@ -151,11 +152,15 @@ class Batch:
         return self.sender.run((task_for(*item) for item in items), tell, ordered=ordered)
 
 
-def tell_progress(progress: Progress | None, finished: int, total: int) -> None:
+def tell_progress(progress: Callable[P, object] | None, *told: P.args, **named: P.kwargs) -> None:
     # A broken display must not cost answers that are paid for.
     with suppress(Exception):
         if progress:
-            progress(finished, total)
+            progress(*told, **named)
+
+
+def waiting_note(seconds: float) -> str:
+    return f"next request in {seconds:.0f} s" if seconds >= 1 else ""
 
 
 def audit_items(call: AuthorizedCall, items: Sequence[Item], progress: Progress | None) -> Audit:

@@ -101,7 +101,9 @@ def _plan_table(
     def plan(
         questions: Json, table: Table, labelled: LabelledTable
     ) -> Result[tuple[RunPlan, Table], Refusal]:
-        checked = partial(tell_progress, progress, total=table.count)
+        def checked(number: int) -> None:
+            tell_progress(progress, number, table.count)
+
         planner = partial(_plan_one, settings)
         planned = plan_table(labelled, table.rows, table.count, questions, planner, checked)
         return planned.map(lambda each: (each, table))

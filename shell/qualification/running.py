@@ -21,7 +21,7 @@ from core.tables.pacing import Limits
 from core.tables.pricing import Estimate
 from shell.effects import REAL
 from shell.pipeline.admission import Admission, Check
-from shell.pipeline.batch import Batch
+from shell.pipeline.batch import Batch, tell_progress, waiting_note
 from shell.qualification import files
 from shell.resolver import Address
 from shell.tables.reading import TableChangedError
@@ -106,13 +106,10 @@ class _Run:
                 self._show()
 
     def _waiting(self, seconds: float) -> None:
-        self._show(f"next request in {seconds:.0f} s" if seconds >= 1 else "")
+        self._show(waiting_note(seconds))
 
     def _show(self, note: str = "") -> None:
-        # A broken display must not cost answers that are paid for.
-        with suppress(Exception):
-            if self._options.progress:
-                self._options.progress(self._finished, self._total, note)
+        tell_progress(self._options.progress, self._finished, self._total, note)
 
     def _resolve(self, host: str, port: int) -> Sequence[Address]:
         """Watches the transport's own lookups, since a separate one could get another answer.

@@ -4,22 +4,23 @@ import signal
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from typing import TypeAlias
 
 from returns.result import Result
 
+from core.history.stats import dollars_for
 from core.reasons import Refusal, is_successful
 from core.results.annotation import Annotation
 from core.tables.outcomes import Outcome, outcomes_of
 from core.tables.pacing import INTERRUPTED, Limits
 from core.tables.packing import Pack
-from core.tables.pricing import about_dollars, dollars_for
+from core.tables.pricing import about_dollars
 from core.tables.resuming import with_outcomes
 from core.tables.rows import Row
 from core.tables.summary import Counts, Failures, TableRun
 from shell.pipeline.admission import Admission
-from shell.pipeline.batch import Batch, Prepared
+from shell.pipeline.batch import Batch, Prepared, tell_progress, waiting_note
 from shell.pipeline.observing import observed
 from shell.tables.job import CAPABILITY, TableJob, Wanted, with_job
 
@@ -101,7 +102,7 @@ class _Run:
         self._batch.sender.stop(INTERRUPTED)
 
     def _tell_waiting(self, seconds: float) -> None:
-        self._tell(f"next request in {seconds:.0f} s" if seconds >= 1 else "")
+        self._tell(waiting_note(seconds))
 
     def _tell(self, doing: str = "") -> None:
         if self._show is None:
@@ -109,10 +110,8 @@ class _Run:
         cost = about_dollars(dollars_for(self._batch.sender.pacer.tokens))
         failed = f"{self._failed:,} failed" if self._failed else ""
         doing = doing or ("stopping" if self._batch.stopped else "")
-        # A broken display must not cost answers that are paid for.
-        with suppress(Exception):
-            note = ", ".join(filter(None, (cost, failed, doing)))
-            self._show(self._done, self._job.table.count, note)
+        note = ", ".join(filter(None, (cost, failed, doing)))
+        tell_progress(self._show, self._done, self._job.table.count, note)
 
 
 def _is_sendable(prepared: Prepared) -> bool:

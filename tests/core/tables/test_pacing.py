@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from core.history.stats import dollars_for
 from core.reasons import Refusal
 from core.results.annotation import blank
 from core.tables.pacing import OVER_BUDGET, UNTIL_ONE_ENDS, Limits, Pacer, Window
-from core.tables.pricing import dollars_for
 
 SENT = blank("jev-1.13.0", "judge", requested=True).sent(300)
 ANSWERED = replace(SENT.completed({}, None), usage={"input_tokens": 100, "output_tokens": 1})
