@@ -1,9 +1,16 @@
 """pi's installation: one extension in its agent folder."""
 
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import Final
 
+from msgspec.structs import replace
+
 from core.hosts.pi.locations import own_folder
-from core.hosts.plugins.install import installer
+from core.hosts.plugins.install import FILE_NAME, installer
+from core.install.installer import Fault, HostConfig
+from core.install.sections import list_at
+from core.parsing.paths import from_home
 
 _EXTENSION: Final = r"""
 export default function (pi) {
@@ -67,5 +74,38 @@ export default function (pi) {
   });
 }
 """
+_PLUGINS: Final = "extensions"
 
-INSTALLER: Final = installer("pi", _EXTENSION, own_folder, "extensions")
+
+def _matches(path: str, glob: str) -> bool:
+    """As in minimatch, a `*` stays within one name, and `**` is any number of names."""
+    names, reached = path.split("/"), {0}
+    for part in glob.split("/"):
+        if part == "**":
+            reached = {at for start in reached for at in range(start, len(names) + 1)}
+        else:
+            reached = {at + 1 for at in reached if at < len(names) and fnmatchcase(names[at], part)}
+    return len(names) in reached
+
+
+def _obstacles(config: HostConfig, _key_variable: str | None) -> Iterator[Fault]:
+    """In pi's list, `-PATH` always unloads a file, and `!GLOB` does unless `+PATH` keeps it."""
+    plugin, settings = config.files
+    paths = (f"{_PLUGINS}/{FILE_NAME}", plugin.path)
+    entries = [each for each in list_at(settings.document, _PLUGINS) if isinstance(each, str)]
+
+    def marked(sign: str) -> list[str]:
+        home = config.environment.home
+        return [from_home(each[1:], home) for each in entries if each.startswith(sign)]
+
+    def is_listed(sign: str) -> bool:
+        return any(each.removeprefix("./") in paths for each in marked(sign))
+
+    excluded = any(_matches(name, glob) for glob in marked("!") for name in (FILE_NAME, *paths))
+    if is_listed("-") or (excluded and not is_listed("+")):
+        yield config.switched_off(settings, f"an entry in `{_PLUGINS}` that excludes {FILE_NAME}")
+
+
+INSTALLER: Final = replace(
+    installer("pi", _EXTENSION, own_folder, _PLUGINS, ["settings.json"]), obstacles=_obstacles
+)

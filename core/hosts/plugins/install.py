@@ -1,11 +1,12 @@
 """The plugin's installation: one file, which holds all that it needs if anvil-jev is gone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Final
 
 from core.hosts.decisions import lines
 from core.install.edits import HostFile
+from core.install.hook_file import WatchedFile
 from core.install.installer import Installer, Server
 from core.install.launch import gone_notice
 from core.install.locations import Environment
@@ -83,18 +84,25 @@ function connect(cwd) {
 
 
 def installer(
-    host: str, own_part: str, folder: Callable[[Environment], str], plugins: str
+    host: str,
+    own_part: str,
+    folder: Callable[[Environment], str],
+    plugins: str,
+    watched: Sequence[str] = (),
 ) -> Installer:
-    """`own_part` is the host's JavaScript, and `plugins` the name in `folder` that it loads."""
+    """`own_part` is the host's JavaScript, and `plugins` the name in `folder` that it loads.
+
+    `watched` are the host's own files in `folder` that could switch the plugin off.
+    """
     # The process speaks first. It has no judge tool.
     server = Server(("plugin", host), lambda _name: "")
     script = ScriptFile(_CONNECT + own_part, partial(_setup, server))
-    return Installer(
-        lambda env: [HostFile(env.path(folder(env), plugins, FILE_NAME), script)],
-        server,
-        executables=(host,),
-        folder=folder,
-    )
+
+    def files(env: Environment) -> list[HostFile]:
+        settings = (HostFile(env.path(folder(env), name), WatchedFile()) for name in watched)
+        return [HostFile(env.path(folder(env), plugins, FILE_NAME), script), *settings]
+
+    return Installer(files, server, executables=(host,), folder=folder)
 
 
 def _setup(server: Server, options: InstallOptions) -> Table:

@@ -51,6 +51,29 @@ def test_a_changed_file_is_noticed_and_mended(old, new, faults, home):
     assert faults_of(PI) == []
 
 
+@pytest.mark.parametrize(
+    ("entries", "is_off"),
+    [
+        (["-extensions/anvil-jev.js"], True),
+        (["-./extensions/anvil-jev.js", "+extensions/anvil-jev.js"], True),
+        (["-~/.pi/agent/extensions/anvil-jev.js"], True),
+        (["!anvil-*"], True),
+        (["!extensions/**"], True),
+        (["!**/anvil-jev.js"], True),
+        (["!ext*", "!**/*agent*", "!./extensions/*", "!"], False),
+        (["!*.js", "+extensions/anvil-jev.js"], False),
+        (["-anvil-jev.js", "-extensions/mine.js", "!*.ts", "extensions", 7], False),
+    ],
+)
+def test_the_plugin_being_switched_off_in_pis_settings_is_noticed(entries, is_off):
+    install(PI).unwrap()
+    write(".pi/agent/settings.json", {"extensions": entries})
+    before = every_file()
+    assert faults_of(PI) == (["switched_off"] if is_off else [])
+    assert bool(install(PI).unwrap().warnings) == is_off
+    assert every_file() == before
+
+
 def test_a_changed_failure_policy_is_noticed():
     install(PI).unwrap()
     configure("tool_guard", tool_guard={"on_failure": "block"})
