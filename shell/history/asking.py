@@ -148,7 +148,8 @@ class Asker:
 
     def _judge(self, guarded: Guarded, given: GuardInput) -> Verdict:
         past = guarded.call
-        history = HostHistory(HostCall(guarded.host.name, past.tool, past.session, past.id))
+        origin = HostCall(guarded.host.name, past.tool, past.session, past.id)
+        history = HostHistory(origin, in_run=True)
         call = replace(self._batch.call_for(GUARD), observer=history)
         verdict = judge(call, given.value, given.situation)
         if verdict.is_recorded:
