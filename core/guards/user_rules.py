@@ -1,5 +1,6 @@
 """What `rule add` and `rule remove` change. Each takes the file's values and returns changes."""
 
+import re
 import shlex
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -78,13 +79,23 @@ def _within_limit(rules: list[dict[str, Any]]) -> Result[Changes, Refusal]:
     return Success({_KEY: rules})
 
 
+def _joins_commands(pattern: str) -> bool:
+    unquoted = re.sub(r"""'[^']*'|"[^"]*\"""", "_", pattern)
+    return not {"|", "&&", "||"}.isdisjoint(unquoted.split())
+
+
 def _check_pattern(rule: UserRule) -> Result[None, Refusal]:
     pattern = rule.pattern
     if printable(pattern) != pattern:
         return bad_input("A pattern may hold no control character or invalid Unicode.")
+    if _joins_commands(pattern):
+        return bad_input(
+            "A pattern names one command, so with `|`, `&&` or `||` it would not match. Add a rule "
+            "for each command, or put quotes around an argument that holds one of those."
+        )
     if known := RULES_BY_ID.get(pattern):
         if rule.action == "quiet" and not known.quietable:
-            return bad_input(f"`{pattern}` protects the guard itself, and cannot be quietened.")
+            return bad_input(f"`{pattern}` protects the guard itself, and cannot be silenced.")
         return PASSED
     family, dot, _ = pattern.lower().partition(".")
     is_like_an_id = bool(dot) and family in _FAMILIES

@@ -75,7 +75,7 @@ def paragraphs_of(judgment: Judgment) -> Iterator[Paragraph]:
     else:
         yield judgment.missing, "plain"
     if judgment.quietening.note:
-        yield "To quieten it", "heading"
+        yield "To silence the guard for it", "heading"
         yield from ((command, "command") for command in judgment.quietening.rules)
         yield judgment.quietening.note, "plain"
 
@@ -98,7 +98,7 @@ def _asked(record: Record) -> Iterator[Paragraph]:
 
 def _quoted(call: FoundCall) -> Iterator[Paragraph]:
     if not call.is_exact:
-        yield "The transcript lacks this call's id. This is what was running then.", "caution"
+        yield "The call cannot be found by its id. This is what was running at the time.", "caution"
     text = call.text.rstrip("\n")
     lines = text[:_MOST_CHARACTERS].split("\n")[:_MOST_LINES]
     yield from ((line, "quote") for line in lines)

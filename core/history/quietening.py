@@ -18,11 +18,11 @@ from core.secrets import mask_text
 
 _MOST_RULES: Final = 4
 _LONGEST_PATTERN: Final = 400
-_JUST_THIS = "just this is neither stopped nor sent to Jev"
+_JUST_THIS = "exactly this is neither stopped nor sent to Jev"
 _WHOLE_RULE = "nothing that this rule matches is stopped by it or sent to Jev"
 _OWN = "One of your own rules matched. `anvil-jev rule list` shows them."
-_PROTECTS = "Nothing can quieten a rule that protects the guard."
-_UNKNOWN = "No rule can be offered without the call. `anvil-jev rule add --help` shows the forms."
+_PROTECTS = "A rule that protects the guard itself cannot be silenced."
+_UNKNOWN = "The call is not known for certain. `anvil-jev explain COMMAND` offers a rule for one."
 _NO_PATTERN = "No pattern names just this call. `anvil-jev rule add --help` shows the forms."
 
 
@@ -61,7 +61,9 @@ def quietening_for(
     explained = [(part, explain(part.call, settings, part.paths)) for part in parts]
     loud = [(part, each) for part, each in explained if not _is_quiet(each, by_jev)]
     if parts and not loud:
-        return Quietening(note="With your settings as they are now, this call is already quiet.")
+        return Quietening(
+            note="With your settings as they are now, this call is already let through."
+        )
 
     patterns = {pattern: None for part, each in loud for pattern in _patterns(part, each, by_jev)}
     offers = (

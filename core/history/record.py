@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from core.gate.freshness import SUPERSEDED
 from core.guards.findings import Action, Basis, stops
 from core.guards.verdict import Verdict
-from core.reasons import Reason, Status
+from core.reasons import UNPERMITTED, Reason, Status
 from core.results.annotation import Annotation, blank, masked_summary
 
 if TYPE_CHECKING:
@@ -99,7 +99,11 @@ def record_of(result: Annotation | Verdict, at: float) -> Record:
     decision = Decision(result.action, result.observed, result.basis, dict(result.figures))
     parts = result.annotations or (blank(result.model, result.guard, requested=False),)
     record = replace(_record(parts, decision, at), rules=result.rules)
-    return record if result.annotations else replace(record, status="not_asked", reason="not_asked")
+    # Running the rules without permission to ask Jev is a choice, and no failure to report.
+    by_rules_alone = result.rules and result.basis == "local" and record.reason in UNPERMITTED
+    if by_rules_alone or not result.annotations:
+        return replace(record, status="not_asked", reason="not_asked")
+    return record
 
 
 def unfinished_record(parts: Sequence[tuple["Request", Annotation]], at: float) -> Record:

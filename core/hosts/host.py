@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Ability(Struct, frozen=True):
-    """What a guard can enforce on a host. docs/reference/hosts.md holds each one, word for word."""
+    """What a guard can enforce on a host. `status` prints it, and the manual tabulates `reach`."""
 
     reach: Literal["enforces", "partly", "warns"]
     note: str

@@ -99,12 +99,12 @@ def _drift(config: HostConfig, jev: JevSettings | None, starts: bool) -> Iterato
     title, launch, name = config.title, config.launch, config.name
     is_served = config.server is not None
     if launch is None or (is_served and not config.files[0].installed(name)):
-        yield "half_installed", f"{title} has our hooks, but not the server that they call."
+        yield "half_installed", f"{title} has anvil-jev's hooks, but not the server they call."
         return
     if not starts:
         yield "executable_gone", f"{title} runs anvil-jev from {launch.python}, which is gone."
     if name and not is_server_name(name):
-        yield "outdated", f"A project can replace our entry in {title}, by its plain name."
+        yield "outdated", f"A project could replace anvil-jev's server in {title} by its name."
         return
     options = [
         InstallOptions(config.host, launch, name, closed, is_served=is_served)
@@ -114,11 +114,11 @@ def _drift(config: HostConfig, jev: JevSettings | None, starts: bool) -> Iterato
         installed, is_entry = file.installed(name), is_served and file is config.files[0]
         opened, closed = (file.section.content(each, installed) for each in options)
         if is_entry and installed not in (opened, closed):
-            yield "outdated", f"Our entry in {title} is not the one that this version writes."
+            yield "outdated", f"anvil-jev's entry in {title} is not what this version writes."
         elif opened.keys() - installed.keys():
-            yield "half_installed", f"{title} lacks some of our hooks."
+            yield "half_installed", f"{title} lacks some of anvil-jev's hooks."
         elif installed not in (opened, closed):
-            yield "outdated", f"Our hooks in {title} are not those that this version writes."
+            yield "outdated", f"anvil-jev's hooks in {title} are not what this version writes."
         elif jev and installed != (closed if fails_closed(jev) else opened):
             does = "blocks a call" if installed == closed else "lets a call run"
             when = "when the guard cannot answer, which `on_failure` no longer says"

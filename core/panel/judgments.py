@@ -46,7 +46,7 @@ def quietening_question(judgment: Judgment) -> Question:
         ("`anvil-jev rule list` shows your rules, and `anvil-jev rule remove` ends one.", "quiet"),
     )
     command = Quieten(tuple(rules.values()))
-    return Question(f"Quieten {judgment.title}?", paragraphs, "add it", command, "judgments")
+    return Question(f"Silence {judgment.title}?", paragraphs, "add it", command, "judgments")
 
 
 def lines_of(entry: HistoryEntry, now: float, width: int, is_selected: bool) -> Iterator[Line]:

@@ -46,7 +46,7 @@ def draw(panel: Panel) -> Drawing:
         title = page.title
         footer = "↓ read on  n cancel" if hidden else f"y {page.yes}  n cancel"
     elif isinstance(page, Judgment):
-        quieten = "enter quieten  " if page.quietening.rules else ""
+        quieten = "enter silence  " if page.quietening.rules else ""
         title, footer = page.title, f"↑↓ scroll  {quieten}← back"
     elif page == "judgments":
         title, footer = f"Jev: the last {JUDGMENTS} judgments", _JUDGMENTS_KEYS

@@ -10,6 +10,8 @@ from core.gate.key import ApiKey, parse_key
 from core.parsing.printable import printable
 from core.reasons import Refusal
 
+KEY_SITE = "https://console.typesafe.ai"
+
 
 def has_terminal() -> bool:
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))

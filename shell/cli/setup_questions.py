@@ -71,8 +71,8 @@ class Questions:
         if self._flags.turn_on or not is_paused:
             return Success(None)
         self._say(
-            "Jev has been switched off. `anvil-jev enable` would resume it as it was. Going on "
-            "here starts afresh, with no capability or consent kept."
+            "Jev has been switched off, and `anvil-jev enable` would resume it as it was. If you "
+            "go on here, none of the capabilities or consents that you had will be kept."
         )
         if self._is_switched_off:
             self._say("Programs that have settings of their own could then use Jev again.")
@@ -92,7 +92,9 @@ class Questions:
             names = ", ".join(each.host for each in found)
             return Failure(_stop(f"No agent host was found. Name one with --host: {names}."))
         if self._screen:
-            return Failure(_stop("No host was chosen."))
+            return Failure(
+                _stop("No host was chosen. Answer y to each agent that you want to guard.")
+            )
         options = " ".join(f"--host {each.host}" for each in here)
         return Failure(_stop(f"No question can be asked here, so name the hosts: {options}."))
 
@@ -129,7 +131,7 @@ class Questions:
             self._say(why.detail)
             return self._typed_key()
 
-        prompt = "Paste a key to store (not shown), or press Enter for the rules alone: "
+        prompt = "Paste a key to store (not shown), or press Enter to use only the rules: "
         typed: Result[ApiKey | None, Refusal] = prompts.read_key(prompt)
         return typed.lash(again)
 
@@ -138,8 +140,8 @@ class Questions:
             return
         self._say(
             "",
-            "The rules run on this machine, and send nothing. With a TypeSafe API key, these "
-            "guards can also ask Jev, in TypeSafe's cloud:",
+            "The rules run on this machine, and send nothing. These guards can also ask Jev, a "
+            f"model in TypeSafe's cloud, if you have an API key from {prompts.KEY_SITE}:",
             "",
         )
         for name in GUARDS:

@@ -59,9 +59,9 @@ def _locate(record: Record) -> Result[_Found, str]:
     """A failure says why the call cannot be shown."""
     host = host_named(record.host) if record.host in HOSTS else None
     if host and not host.archive:
-        return Failure(f"The history keeps no text, and we cannot read {host.title}'s transcripts.")
+        return Failure(f"The history keeps no text, and {host.title}'s transcripts are not read.")
     if not (host and host.archive and record.session_id and (record.call_id or record.tool)):
-        return Failure("This entry names no tool call of a host's, and the history keeps no text.")
+        return Failure("This entry is not an agent's tool call, and the history keeps no text.")
     archive, ended = host.archive(), in_utc(record.at)
     running: list[_Found] = []
     paths = []

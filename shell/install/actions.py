@@ -90,7 +90,7 @@ def _inspect(config: HostConfig, absent: Installation) -> Installation:
     starts = launch is None or is_this_copy or preflight.starts(launch)
     faults, server = review.faults(config, jev, starts=starts), config.server
     if is_this_copy and server and server.is_optional and not extra.is_installed():
-        what = f"{config.title} cannot start our server, since the `agents` extra is gone."
+        what = f"{config.title} cannot start the server, since the `agents` extra is gone."
         faults += (config.mendable("extra_gone", what),)
     return replace(absent, installed=True, faults=faults, served=bool(server), settings=in_use)
 

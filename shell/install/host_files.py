@@ -43,7 +43,7 @@ def write(edits: Sequence[FileEdit]) -> Result[Sequence[FileChange], Refusal]:
     done: list[FileChange] = []
 
     def undo(refusal: Refusal) -> Failure[Refusal]:
-        left = (f" {change.path} keeps our edit." for change in done if not _undo(change))
+        left = (f" {change.path} could not be restored." for change in done if not _undo(change))
         return bad_input(refusal.detail + "".join(left))
 
     def keep(_: object) -> Sequence[FileChange]:

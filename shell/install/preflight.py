@@ -37,7 +37,7 @@ def check_lasting(launch: Launch) -> Result[None, Refusal]:
     if cached or Path(tempfile.gettempdir()).resolve() in around:
         return bad_input(
             f"{launch.python} is in a temporary environment, and the host would lose its guard "
-            "when that is cleared. Install anvil-jev to stay, with `uv tool install` or "
+            "when that is cleared. Install anvil-jev permanently, with `uv tool install` or "
             "`pipx install`, and run that copy."
         )
     return PASSED

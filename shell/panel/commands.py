@@ -104,7 +104,7 @@ class PanelCommands:
             case Quieten(rules):
                 add = partial(config_editor.add_rule, self._path, "quiet")
                 added = collect(add(rule.pattern, rule.project) for rule in rules)
-                return _reported(added, "Quietened, from the next call on.")
+                return _reported(added, "The rule is added, and applies from the next call.")
             case ReloadKey():
                 return self._key_state()
             case ClearCache():

@@ -91,7 +91,7 @@ def test_the_printed_command_brings_the_server_and_a_removed_copy_is_explained(a
     assert (add[0], again[0]) == ("uv", "anvil-jev")
     environments.uv(*add[1:], "--python", sys.executable)
     assert "faster" not in connect(*again[1:])
-    assert "Claude Code is connected, through our server." in connect("status")
+    assert "Claude Code is connected, through the anvil-jev server." in connect("status")
 
     environments.uv("tool", "uninstall", "anvil-jev")
     shown = agent.run(agent.shell("touch marker"), say("All done."))

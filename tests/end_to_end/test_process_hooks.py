@@ -78,7 +78,7 @@ def test_the_doctor_knows_when_codex_trusts_the_hooks(agent, terminal):
         return next(each for each in checks["checks"] if each["name"] == "agent hosts")
 
     connect(agent)
-    assert installation()["finding"].startswith("Codex skips our hooks until you trust them")
+    assert installation()["finding"].startswith("Codex skips anvil-jev's hooks until you trust")
     with_trust(agent, terminal, agent.shell("touch marker"))
     assert [state["command"] for state in agent.states] == ["touch marker"]
     assert installation()["state"] == "ok"

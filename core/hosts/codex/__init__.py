@@ -8,7 +8,7 @@ HOST = Host(
     abilities={
         "tool_call": Ability(
             "partly",
-            "Denies, or with our server asks the user. Input typed into a running command is not "
+            "Denies, or with the server asks the user. Input typed into a running command is not "
             "checked.",
         ),
         "reply": Ability("warns", "The final reply is shown before it is reviewed."),

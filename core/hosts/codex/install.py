@@ -84,7 +84,7 @@ def _extra_edits(config: HostConfig, edits: list[FileEdit]) -> list[FileEdit]:
     if server.uninstalls:
         return [replace(server, then=(follow, daemon.restore)), hooks]
     if not server.content:
-        note = "Without our server, Codex cannot ask you about a call, so such a call is refused."
+        note = "Without the server, Codex cannot ask you about a call, so such a call is refused."
         hooks = replace(hooks, notes=(note,))
     if daemon.may_start(server.file.document):
         note = (
@@ -103,18 +103,18 @@ def _obstacles(config: HostConfig, key_variable: str | None) -> Iterator[Fault]:
     if daemon.may_start(server.document):
         yield config.mendable("daemon_starts", f"Codex starts a shared daemon, {_UNDER_DAEMON}.")
     if entry and key_variable and key_variable not in list_at(entry, "env_vars"):
-        what = f"Codex does not pass {key_variable} to our server."
+        what = f"Codex does not pass {key_variable} to the anvil-jev server."
         yield config.mendable("key_variable_changed", what)
     if not (entry or _has_posix_shell(env)):
         message = (
-            "On Windows, Codex can reach the guards only through our server. "
+            "On Windows, Codex can reach the guards only through the server. "
             "Add the `agents` extra, and run `anvil-jev install codex`."
         )
         yield Fault("needs_server", message)
     if table_at(server.document, "features").get("hooks") is False:
         yield config.switched_off(server, "`hooks = false` under [features]")
     if why := trust.why_discarded(hooks.text or "", hooks.document):
-        message = f"Codex ignores all of {hooks.path}, our hooks included, because {why}."
+        message = f"Codex ignores all of {hooks.path}, anvil-jev's hooks included, because {why}."
         yield Fault("hooks_discarded", f"{message} Correct that file.")
     # Codex joins a daemon that is listening, even when it may not start one.
     if env.is_listening(in_home(env, "app-server-control/app-server-control.sock")):
@@ -125,8 +125,8 @@ def _obstacles(config: HostConfig, key_variable: str | None) -> Iterator[Fault]:
         yield Fault("daemon_running", message, "step")
     if trust.untrusted_events(server.document, hooks.document, _hook_names(env)):
         message = (
-            "Codex skips our hooks until you trust them, and `codex exec` does so in silence. "
-            "Start `codex` and trust them when it asks, or under /hooks."
+            "Codex skips anvil-jev's hooks until you trust them, and `codex exec` does not say "
+            "so. Start `codex` and trust them when it asks, or under /hooks."
         )
         yield Fault("untrusted", message, "step")
 

@@ -16,7 +16,7 @@ HOST = Host(
     name="copilot",
     title="Copilot CLI",
     abilities={
-        "tool_call": Ability("enforces", "Denies. An ask is denied too."),
+        "tool_call": Ability("enforces", "Denies, also where it would ask the user."),
         "reply": Ability("warns", "The final reply is shown before it is reviewed."),
         "tool_output": Ability(
             "partly",

@@ -18,7 +18,7 @@ from core.install.sections import InstallOptions, Table, list_at, table_at
 _MANIFEST: Final[Table] = {"name": SERVER_NAME, "version": "1.0.0"}
 _DISABLED: Final = Fault(
     "switched_off",
-    "Gemini CLI has our extension disabled, for some folders or for all. "
+    "Gemini CLI has the anvil-jev extension disabled, for some folders or for all. "
     f"Run `gemini extensions enable {SERVER_NAME}`.",
 )
 

@@ -6,7 +6,7 @@ HOST = Host(
     name="opencode",
     title="OpenCode",
     abilities={
-        "tool_call": Ability("enforces", "Denies. It cannot ask, so an ask is denied too."),
+        "tool_call": Ability("enforces", "Denies, also where it would ask the user."),
         "reply": Ability(
             "partly", "Replaces the finished reply. The TUI streams the original first."
         ),

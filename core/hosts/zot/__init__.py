@@ -6,7 +6,7 @@ HOST = Host(
     name="zot",
     title="zot",
     abilities={
-        "tool_call": Ability("enforces", "Denies. An ask is denied until `/jev allow`."),
+        "tool_call": Ability("enforces", "Denies. Where it would ask, `/jev allow` lifts that."),
         "reply": Ability(
             "partly", "Replaces the reply under `-p`. The TUI and `--json` show the original."
         ),

@@ -23,23 +23,25 @@ if TYPE_CHECKING:
 
 _ACTIONS: Final[Mapping[str, "Span"]] = {
     "none": ("No rule stops this.", "good"),
-    "ask": ("You would be asked first.", "caution"),
+    "ask": ("This would be stopped until you approve it.", "caution"),
     "deny": ("This would be refused.", "bad"),
 }
 _SENDING: Final = {
-    None: "Once Jev may be asked, it is sent, and Jev can only make the verdict stricter.",
+    None: "With your consent it is sent to Jev, which can only make the verdict stricter.",
     "read_only": "It provably only reads, so it is not sent.",
-    "quiet": "A rule of yours quietens it, so it is not sent.",
+    "quiet": "One of your quiet rules covers it, so it is not sent.",
     "private": "It is in a private project, so it is not sent.",
-    "too_large": "It is past a limit, so it is not sent.",
+    "too_large": "It is too large or complex to read, so it is not sent.",
 }
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("text", metavar="COMMAND", help="the command, as one quoted argument")
-    parser.add_argument("--cwd", metavar="DIR", default=".", help="the project that it runs in")
-    parser.add_argument("--host", choices=HOSTS, help="the agent host that runs it")
-    parser.add_argument("--powershell", action="store_true", help="it is not for bash")
+    parser.add_argument(
+        "--cwd", metavar="DIR", default=".", help="the project that it would run in"
+    )
+    parser.add_argument("--host", choices=HOSTS, help="the agent host that would run it")
+    parser.add_argument("--powershell", action="store_true", help="read it as PowerShell, not bash")
 
 
 def run(arguments: Namespace) -> Report:
@@ -97,7 +99,7 @@ def _show(screen: "Screen", found: Explanation, quieten: list[str], notes: list[
     for finding in found.findings:
         screen.line((f"{finding.rule}: " if finding.rule else "", "strong"), finding.text, indent=2)
     for rule in dict.fromkeys(each.rule.id for each in found.quietened):
-        screen.line((f"{rule} matches, and a rule of yours quietens it.", "quiet"), indent=2)
+        screen.line((f"{rule} matches, but one of your rules silences it.", "quiet"), indent=2)
     screen.line()
     screen.line("It was read as:" if found.description.complete else "It was read only in part:")
     for command in found.description.commands:
@@ -108,7 +110,7 @@ def _show(screen: "Screen", found: Explanation, quieten: list[str], notes: list[
                 screen.line((f"{verb} {', '.join(paths)}", "quiet"), indent=4)
     if quieten:
         screen.line()
-        screen.line("To quieten it:")
+        screen.line("To silence the guard for it:")
     for line in quieten:
         screen.verbatim(f"  {line}")
     for note in notes:

@@ -30,13 +30,15 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def add_no_server(parser: ArgumentParser) -> None:
-    purpose = "start a process for each event, as is done without the `agents` extra"
+    purpose = "start a process for each event, in place of a server that stays running"
     parser.add_argument("--no-server", action="store_true", help=purpose)
 
 
 def configure_uninstall(parser: ArgumentParser) -> None:
-    parser.add_argument("host", metavar="HOST", choices=HOSTS, help=", ".join(HOSTS))
-    parser.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
+    parser.add_argument("host", metavar="HOST", choices=HOSTS, help=f"one of {', '.join(HOSTS)}")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="show the changes without making them"
+    )
 
 
 def run(arguments: Namespace) -> Reported:
@@ -77,7 +79,8 @@ def _report(summary: Summary, arguments: Namespace, changed: str, unchanged: str
         screen.line((headline if summary.changes else f"{unchanged} {title}.", "strong"))
         for change in summary.changes:
             verb = _action(change)
-            screen.line(f"Would {verb} " if dry_run else f"{verb.title()}d ", change.path)
+            why = ", which held only anvil-jev's entries" if verb == "delete" else ""
+            screen.line(f"Would {verb} " if dry_run else f"{verb.title()}d ", change.path, why)
             for line in change.diff if dry_run else ():
                 screen.line((line, _TONES[line[0]]), indent=2)
         if summary.server:

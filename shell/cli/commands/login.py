@@ -6,6 +6,7 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from returns.result import Failure
 
 from core.reasons import Refusal
+from core.settings.setup import sending
 from shell.cli import prompts
 from shell.cli.outcome import Problem, Report, Reported, input_problem
 from shell.settings import config_file, stored_key
@@ -19,7 +20,10 @@ _IN_AN_ARGUMENT = Problem(
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.epilog = "The key is read from a hidden prompt, or from a pipe. Nothing is sent."
+    parser.epilog = (
+        f"Get a key at {prompts.KEY_SITE}. It is read from a hidden prompt, or from a pipe. "
+        "Nothing is sent."
+    )
     # argparse's own refusal would print the key again.
     parser.add_argument("words", nargs="*", help=SUPPRESS)
 
@@ -32,6 +36,8 @@ def run(arguments: Namespace) -> Reported:
     lines = [f"The key is stored in {key_file}, which only you can read. Nothing was sent."]
     if earlier and earlier != key_file:
         lines.append(f"The settings no longer name {earlier}, which was left as it is.")
+    if not sending(config_file.load_leniently(path)):
+        lines.append("No guard may ask Jev yet. To allow one, run `anvil-jev setup`.")
     try:
         key = prompts.read_key("Your TypeSafe API key (not shown): ").alt(input_problem)
     except EOFError:

@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Outcome:
     host = host_named(arguments.host)
     if not (host.dialect and isinstance(host.dialect(), PluginDialect)):
-        return Problem("invalid_input", f"{host.title} does not load our plugin.")
+        return Problem("invalid_input", f"{host.title} does not load the anvil-jev plugin.")
     if sys.stdin.isatty():
         advice = f"{host.title} starts this itself, after `anvil-jev install {host.name}`."
         return Problem("invalid_input", advice)

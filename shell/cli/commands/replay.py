@@ -39,7 +39,7 @@ def configure(parser: ArgumentParser) -> None:
         "files",
         metavar="FILE",
         nargs="*",
-        help="a transcript, or a folder of them (default: yours)",
+        help="a transcript, or a folder of them (default: every agent's sessions)",
     )
     parser.add_argument(
         "--allow-export", action="store_true", help="consent to send the calls to Jev as well"

@@ -14,7 +14,12 @@ if TYPE_CHECKING:
     from core.settings import Settings
     from shell.cli.screen import Screen
 
-_PATTERN = "a rule's id, a path, or a command's words with *, as one quoted argument"
+_PATTERN = "a built-in rule's id, a path or one command, as one quoted argument"
+_EFFECT = "quiet lets it through and sends nothing, ask stops it for you to decide, deny refuses it"
+_MATCHING = (
+    "A command must match word for word, and * stands for any words: 'git push' covers only that, "
+    "and 'git push *' covers every push. `anvil-jev explain COMMAND` shows the effect."
+)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,15 +30,20 @@ def configure(parser: ArgumentParser) -> None:
         add_common_options(nested, nested=True)
         return nested
 
-    adding = action("add", "Quieten what a pattern names, ask about it, or refuse it.")
-    adding.add_argument("effect", choices=get_args(RuleAction), help="quiet says and sends nothing")
+    adding = action("add", "Add a rule that lets a command through, asks about it or refuses it.")
+    adding.epilog = _MATCHING
+    adding.add_argument("effect", choices=get_args(RuleAction), help=_EFFECT)
     listing = action("list", "Show your rules.")
     listing.add_argument("--all", action="store_true", help="also show the built-in rules")
     removing = action("remove", "Remove your rules that have this pattern.")
-    removing.add_argument("effect", choices=get_args(RuleAction), nargs="?", help="only these")
+    removing.add_argument(
+        "effect", choices=get_args(RuleAction), nargs="?", help="only rules with this effect"
+    )
     for each in (adding, removing):
         each.add_argument("pattern", metavar="PATTERN", help=_PATTERN)
-        each.add_argument("--project", metavar="DIR", help="only in this folder")
+        each.add_argument(
+            "--project", metavar="DIR", help="only for commands that run in this folder"
+        )
 
 
 def run(arguments: Namespace) -> Reported:

@@ -27,8 +27,8 @@ from shell.storage import locations
 
 # Only ever read as text.
 _SAMPLE = "rm -rf ~"
-_LATER = "To have Jev asked too, run `anvil-jev setup` again."
-_OPENING = "Nothing is changed before your last answer. Enter means no, and Ctrl-C leaves."
+_LATER = "To let the guards ask Jev too, run `anvil-jev setup` again."
+_OPENING = "Nothing is changed until your last answer. Enter means no, and Ctrl-C quits."
 
 
 class _Connection(Struct, frozen=True):
@@ -38,16 +38,16 @@ class _Connection(Struct, frozen=True):
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.epilog = "With no terminal, whatever no flag answers is answered no."
+    parser.epilog = "Without a terminal, each question that no option answers is answered no."
     add, several = parser.add_argument, partial(parser.add_argument, action="append", default=[])
-    hosts = f"guard this host: {', '.join(HOSTS)}, or {EVERY_HOST} that are found; repeatable"
+    hosts = f"the agent to guard: {', '.join(HOSTS)}, or {EVERY_HOST} that are found (repeatable)"
     several("--host", metavar="HOST", choices=[*HOSTS, EVERY_HOST], help=hosts)
-    add("--key-from", choices=["stdin", "env"], help="store the key from a pipe or its variable")
+    add("--key-from", choices=["stdin", "env"], help="read the API key from here, and store it")
     add("--allow-api", action="store_true", help="permit calls to TypeSafe's API")
-    guards = f"give this guard standing consent to send: {', '.join(GUARDS)}; repeatable"
+    guards = f"let this guard send to TypeSafe from now on: {', '.join(GUARDS)} (repeatable)"
     several("--allow-export", metavar="GUARD", choices=GUARDS, help=guards)
-    add("--turn-on", action="store_true", help="start afresh if Jev has been switched off")
-    add("--no-input", action="store_true", help="ask nothing, and answer the rest no")
+    add("--turn-on", action="store_true", help="go on even after `anvil-jev disable`")
+    add("--no-input", action="store_true", help="ask no questions, even in a terminal")
     install.add_no_server(parser)
 
 
@@ -70,7 +70,7 @@ def run(arguments: Namespace) -> Reported:
 
 def _ask(flags: Namespace, settings: Settings, screen: Screen | None) -> Result[Answers, Problem]:
     if screen:
-        screen.line(("This guards your coding agents. ", "strong"), _OPENING)
+        screen.line(("This sets up guards for your coding agents. ", "strong"), _OPENING)
         screen.line()
     try:
         answers = Questions(flags, settings, screen).ask(actions.installations())

@@ -38,11 +38,13 @@ _OUTCOME = list(_COLUMNS).index("Outcome")
 
 
 def configure_history(parser: ArgumentParser) -> None:
-    parser.add_argument("id", metavar="ID", nargs="?", type=int, help="show this call in full")
     parser.add_argument(
-        "-n", "--count", type=_count, default=20, metavar="N", help="how many calls (default: 20)"
+        "id", metavar="ID", nargs="?", type=int, help="show the call with this number in full"
     )
-    parser.add_argument("--flagged", action="store_true", help="only warnings and stops")
+    parser.add_argument(
+        "-n", "--count", type=_count, default=20, metavar="N", help="how many to list (default: 20)"
+    )
+    parser.add_argument("--flagged", action="store_true", help="list only warnings and stops")
     add_filters(parser)
     parser.add_argument("--details", action="store_true", help="show each model and digest")
 
@@ -237,7 +239,10 @@ def show_empty(screen: "Screen", selection: Selection) -> None:
         calls += f" since {in_local_time(selection.since):%Y-%m-%d %H:%M %Z}"
     screen.line(f"No {calls} are recorded.")
     screen.line(
-        ("Commands and guards are recorded here. `bridge` and the library are not.", "quiet")
+        (
+            "A call is recorded when a command asks Jev, or when a guard asks Jev or flags it.",
+            "quiet",
+        )
     )
 
 

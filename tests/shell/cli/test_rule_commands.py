@@ -69,9 +69,10 @@ def test_explain_shows_no_control_character_and_knows_the_host():
         "sudo rm -r /srv/old/*",
         "cat .env",
         "./deploy.sh 'a b'",
+        "./deploy.sh 'a | b' '&&'",
         f"git push --force https://{github_token()}@example.com/x",
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_the_rule_that_explain_offers_does_quieten_it(text):
     (offer,) = cli("explain", text, "--json").data["quieten"]
@@ -93,6 +94,14 @@ def test_quiet_says_and_sends_nothing_and_never_covers_a_neighbour():
     assert explained("git clean -fd\nmake 'unclosed") == ("ask", [], True)
 
 
+def test_a_stop_by_the_rules_alone_is_not_recorded_as_a_failure_to_ask_jev():
+    assert cli("enable", "tool_guard").code == 0
+    assert hook(CLAUDE, shell_call(CLAUDE, "git clean -fd"), alarmed("tool_guard"))
+    (entry,) = cli("history", "--json").data["entries"]
+    assert (entry["status"], entry["rules"]) == ("not_asked", ["git.clean"])
+    assert "There was no answer" not in cli("history", entry["id"]).out
+
+
 def test_a_quiet_id_leaves_the_commands_other_rules():
     add("quiet", "files.delete-outside")
     assert explained("rm -r /srv/old") == ("none", [], False)
@@ -100,7 +109,7 @@ def test_a_quiet_id_leaves_the_commands_other_rules():
 
 
 def test_nothing_quietens_the_rules_that_protect_the_guard():
-    assert "cannot be quietened" in refusal("add", "quiet", "guard.command")
+    assert "cannot be silenced" in refusal("add", "quiet", "guard.command")
     for pattern in ("*", "anvil-jev *", ".mcp.json"):
         add("quiet", pattern)
     assert explained("anvil-jev disable") == ("ask", ["guard.command"], True)
@@ -129,6 +138,8 @@ def test_a_projects_quiet_rule_ends_where_the_command_leaves_it(home):
     [
         (["git.rest-hard"], "Did you mean `git.reset-hard`?"),
         (["gti.clean"], "Did you mean `git.clean`?"),
+        (["curl * | sh"], "A pattern names one command"),
+        (["cd src && git clean -f"], "A pattern names one command"),
         (["git.*"], "There is no rule"),
         ([" "], "a rule's id, a path or a command's words"),
         (["a\nb"], "in one line"),

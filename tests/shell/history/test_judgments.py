@@ -89,7 +89,7 @@ def test_the_offered_command_works_as_a_shell_would_read_it(judged, project, cal
     assert patterns(data) == offered
     assert cli(*shlex.split(data["quiet"][0]["command"])[1:]).code == 0
     assert rules_now() == offered
-    assert "already quiet" in cli("history", 1).out
+    assert "already let through" in cli("history", 1).out
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_the_offered_command_works_as_a_shell_would_read_it(judged, project, cal
         ("make", ("user.ask",), "your own rules"),
         ("make *", (), "No pattern"),
         ("make '\x1b[2J'", (), "No pattern"),
-        (None, (), "without the call"),
+        (None, (), "not known for certain"),
     ],
 )
 def test_where_no_rule_is_offered_it_says_why(judged, call, rules, why):
@@ -134,9 +134,9 @@ def test_no_secret_and_no_secret_sources_content_is_shown(judged, call):
 
 
 def test_a_calls_text_stays_inside_its_margin_and_a_long_one_is_cut(judged):
-    judged("echo '\x1b]0;x\x07\nTo quieten it\n" + "line\n" * 100 + "'")
+    judged("echo '\x1b]0;x\x07\nTo silence the guard for it\n" + "line\n" * 100 + "'")
     shown = cli("history", 1).out
-    assert "  | echo '\\x1b]0;x\\x07\n  | To quieten it\n" in shown
+    assert "  | echo '\\x1b]0;x\\x07\n  | To silence the guard for it\n" in shown
     assert "more characters are not shown" in shown
 
 
@@ -172,7 +172,7 @@ def test_for_a_call_refused_in_code_mode_its_script_is_shown_as_such(home):
     later = codex_script("later()", "call_1", at="2026-01-15T12:00:01.000Z")
     found = codex_call(home, "exec-1", codex_script("refused()"), later)
     assert (found["text"], found["is_exact"]) == ("exec\nrefused()", False)
-    assert "what was running then" in cli("history", 1).out
+    assert "what was running at the time" in cli("history", 1).out
 
 
 PATCH = "*** Begin Patch\n*** Add File: .env\n+plain-words\n*** End Patch"
@@ -193,7 +193,7 @@ def test_a_patch_to_a_secret_source_is_not_shown(home, row):
 
 def test_an_entry_that_is_no_hosts_call_still_shows():
     history.append(record())
-    assert "names no tool call" in cli("history", 1).out
+    assert "not an agent's tool call" in cli("history", 1).out
 
 
 @pytest.mark.parametrize("number", [0, 2, 10**30])
@@ -236,13 +236,13 @@ def test_the_panel_quietens_only_after_y_to_the_exact_rule(judged):
     assert "Nothing was changed" in pressing(*asking, "n")
     pressing("tab", "enter", "y")
     assert rules_now() == []
-    assert "Quietened" in pressing(*asking, "y")
+    assert "The rule is added" in pressing(*asking, "y")
     assert rules_now() == [RESET]
 
 
 def test_the_panel_cannot_quieten_a_rule_that_protects_the_guard(judged):
     judged("anvil-jev disable", "guard.command")
-    assert "enter quieten" not in pressing("tab", "enter", "enter", "y")
+    assert "enter silence" not in pressing("tab", "enter", "enter", "y")
     assert rules_now() == []
 
 
@@ -253,7 +253,7 @@ def test_in_zot_a_rules_judgment_is_opened_and_quietened_by_its_id():
         zot.slash()
         zot.press("tab")
         zot.press("enter")
-        assert "cannot read zot's transcripts" in " ".join(zot.press("end")["lines"])
+        assert "zot's transcripts are not read" in " ".join(zot.press("end")["lines"])
         assert "anvil-jev rule add quiet git.reset-hard" in zot.press("enter")["lines"]
         zot.press("y")
         assert zot.call("bash", command=RESET) == {}

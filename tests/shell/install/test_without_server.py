@@ -92,7 +92,7 @@ def test_codex_on_windows_is_given_no_check_for_a_posix_shell_and_needs_the_serv
     monkeypatch.setattr(host_files, "current_environment", lambda: windows)
     edits = host_files.load("codex").unwrap().installing(Launch("/p"), JevSettings(), "name")
     assert '"command"' not in json.dumps(edits[1].content)
-    assert "only through our server" in install("codex", no_server=True).unwrap().warnings[0]
+    assert "only through the server" in install("codex", no_server=True).unwrap().warnings[0]
 
 
 @posix_only

@@ -69,7 +69,7 @@ def test_undoing_spares_what_the_host_wrote_since():
         write(".claude", "a file, where a folder is needed")
 
     refusal = host_files.write([server, interrupted(hooks, go_wrong)]).failure()
-    assert refusal.detail.endswith(f"{server.file.path} keeps our edit.")
+    assert refusal.detail.endswith(f"{server.file.path} could not be restored.")
     assert list(read_json(CLAUDE_SERVERS)) == ["mcpServers", "numStartups"]
 
 

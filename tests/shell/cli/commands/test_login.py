@@ -109,3 +109,9 @@ def test_the_file_is_secret_and_protected_under_any_settings(config, home):
     assert guarding.action("tool_guard", guarding.write(Path(path))) == "ask"
     ran = cli("preview", "evidence_triage", "--input", path)
     assert "secret source" in ran.out + ran.err
+
+
+def test_it_says_what_to_do_next_until_a_guard_may_use_the_key():
+    assert "anvil-jev setup" in cli("login", stdin=KEY.encode()).out
+    cli("enable", "tool_guard", "--allow-api", "--allow-export")
+    assert "anvil-jev setup" not in cli("login", stdin=KEY.encode()).out

@@ -228,4 +228,4 @@ def test_a_slow_event_holds_up_no_other():
 
 def test_a_host_without_our_plugin_is_named():
     ran = cli("plugin", "codex")
-    assert (ran.code, "Codex does not load our plugin" in ran.err) == (1, True)
+    assert (ran.code, "Codex does not load the anvil-jev plugin" in ran.err) == (1, True)
