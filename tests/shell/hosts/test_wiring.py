@@ -49,9 +49,9 @@ def test_only_the_hook_before_a_tool_may_fail_closed_and_an_ask_ends_before_it()
 
 
 @pytest.mark.parametrize("name", all_hosts())
-def test_the_manual_holds_each_hosts_table_of_abilities(name):
-    table = [f"| Guard | On {all_hosts()[name].title} |", "|---|---|"]
-    for guard in GUARDS:
-        ability = abilities_of(guard)[name]
-        table.append(f"| `{guard}` | **{ability.reach}.** {ability.note} |")
-    assert "\n".join(table) in (ROOT / "docs/reference/hosts.md").read_text()
+def test_the_manual_says_what_each_guard_enforces_on_each_host(name):
+    page = (ROOT / "docs/reference/hosts.md").read_text()
+    title = all_hosts()[name].title
+    link = f"[{title}](#{title.lower().replace(' ', '-')})"
+    assert " | ".join(["| Host", *(f"`{guard}`" for guard in GUARDS)]) in page
+    assert " | ".join([link, *(abilities_of(guard)[name].reach for guard in GUARDS)]) in page
