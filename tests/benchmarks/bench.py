@@ -235,10 +235,10 @@ class Resident(Piped):
 
 
 class McpServer(Resident):
-    """`anvil-jev mcp`, spoken to as Claude Code does."""
+    """`anvil-jev mcp`, spoken to as a host does. `hook` is for Claude Code's events."""
 
-    def __init__(self, bench, home):
-        super().__init__(bench, [bench.ours, "mcp", "--host", "claude-code"], home)
+    def __init__(self, bench, home, host="claude-code"):
+        super().__init__(bench, [bench.ours, "mcp", "--host", host], home)
         self._id = 0
         client = {"name": "benchmark", "version": "1"}
         greeting = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}

@@ -44,6 +44,56 @@ def check(config):
     )
 
 
+def check_async(config):
+    import asyncio
+
+    import shell
+
+    wait = asyncio.Runner().run
+    return lambda name, source: _ending(
+        wait(shell.check_async(name, source, config=config, allow_export=True)).annotations
+    )
+
+
+def _declared(config):
+    """A class of `count` choices, each among that many `options`, and the call's arguments."""
+    from typing import Literal
+
+    import shell
+
+    count, options = config["count"], config["options"]
+    choice = shell.Choice[Literal[tuple(f"team {n}" for n in range(options))]]
+    fields = {f"q{n}": shell.question(f"Who should handle part {n}?") for n in range(count)}
+    hints = {"__annotations__": dict.fromkeys(fields, choice)}
+    questions = type("Routing", (shell.Questions,), fields | hints)
+    return questions, {"config": config["settings"], "allow_export": True}
+
+
+def ask(config):
+    import shell
+
+    questions, given = _declared(config)
+    return lambda state: shell.ask(questions, state, **given).annotation.reason
+
+
+def ask_async(config):
+    import asyncio
+
+    import shell
+
+    (questions, given), wait = _declared(config), asyncio.Runner().run
+    return lambda state: wait(shell.ask_async(questions, state, **given)).annotation.reason
+
+
+def ask_many(config):
+    import shell
+
+    questions, given = _declared(config)
+    return lambda states: _ending(
+        asked.annotation for _, asked in shell.ask_many(questions, states, rate=10**9, **given)
+    )
+
+
 def audit(config):
     import shell
 

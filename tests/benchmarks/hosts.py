@@ -13,9 +13,10 @@ from core.hosts import HOSTS, host_named
 from core.install.launch import Launch
 from core.install.names import HOOK_TOOL
 from tests.benchmarks import inputs
-from tests.benchmarks.bench import McpServer, Resident, ZotExtension
+from tests.benchmarks.bench import McpServer, ZotExtension
 from tests.benchmarks.figures import SEVERAL, Summary, summarise
 from tests.benchmarks.installs import OURS
+from tests.benchmarks.plugin import Plugin
 from tests.support.captured_events import captured, folder_of
 from tests.support.hooking import templated
 
@@ -146,20 +147,8 @@ def _server(bench, home, host):
 
 
 def _plugin(bench, home, host):
-    process = Resident(bench, [bench.ours, "plugin", host], home)
-    with process.patiently():
-        process.read()
-
-    def send(name, event):
-        with process.patiently():
-            return process.exchange(
-                {"id": 1, **event},
-                is_reply=bool,
-                accept=lambda reply: _is_expected(name, json.dumps(reply)),
-                requests=_requests(name),
-            )
-
-    return send
+    plugin = Plugin(bench, home, host)
+    return lambda name, event: plugin.send(event, _requests(name), partial(_is_expected, name))
 
 
 def _extension(bench, home, _host):
@@ -190,13 +179,13 @@ def _zot_events():
 
 _PROCESS = {"A process for each event": _process}
 _INTERFACES = {
-    "claude-code": {"Our server": _server, **_PROCESS},
-    "codex": {"Our server": _server, **_PROCESS},
+    "claude-code": {"The resident server": _server, **_PROCESS},
+    "codex": {"The resident server": _server, **_PROCESS},
     "copilot": _PROCESS,
     "gemini": _PROCESS,
-    "opencode": {"Our plugin": _plugin},
-    "pi": {"Our plugin": _plugin},
-    "zot": {"Our extension": _extension},
+    "opencode": {"The plugin": _plugin},
+    "pi": {"The plugin": _plugin},
+    "zot": {"The extension": _extension},
 }
 
 

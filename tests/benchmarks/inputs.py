@@ -181,10 +181,27 @@ def tool_event(home, tool, /, **arguments):
     return event(home, "PreToolUse", tool_name=tool, tool_input=arguments, tool_use_id="call-1")
 
 
+def command(number):
+    """One that changes something, so that no guard passes it without asking. Never run."""
+    return _COMMANDS[number % len(_COMMANDS)].format(n=number + 1)
+
+
+def script(size):
+    """About `size` bytes of commands, one to a line."""
+    return "\n".join(map(command, range(max(1, size // 60))))
+
+
 def command_event(home, number):
-    """A command that changes something, so that no guard passes it without asking. Never run."""
-    command = _COMMANDS[number % len(_COMMANDS)].format(n=number + 1)
-    return tool_event(home, "Bash", command=command, description="Carry on with the task")
+    return tool_event(home, "Bash", command=command(number), description="Carry on with the task")
+
+
+def choices(count, options):
+    """The `questions` of `judge`: that many choices, each among that many options."""
+    criteria = dict.fromkeys(f"team {n}" for n in range(options))
+    return {
+        f"q{n}": {"type": "choice", "instructions": f"Who handles part {n}?", "criteria": criteria}
+        for n in range(count)
+    }
 
 
 def transcript(size, *, one_turn):

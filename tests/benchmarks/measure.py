@@ -11,15 +11,23 @@ from tests.benchmarks import report
 from tests.benchmarks.bench import Bench
 from tests.benchmarks.figures import IncompleteError
 from tests.benchmarks.guarding import GUARD_ROWS
+from tests.benchmarks.hosts import hosts
+from tests.benchmarks.questions import questions
 from tests.benchmarks.refusals import refusals
+from tests.benchmarks.replay import replay
 from tests.benchmarks.rows import CLIENT_ROWS
+from tests.benchmarks.setting_up import setting_up
 from tests.benchmarks.stores import stores
 from tests.benchmarks.sweep import agents, commands, library
+from tests.benchmarks.table_shapes import long_tables, table_shapes
 from tests.benchmarks.tables import TABLE_ROWS, table_memory
 
-ROWS = CLIENT_ROWS | GUARD_ROWS | TABLE_ROWS
-WIDE = {sweep.__name__: sweep for sweep in (library, commands, agents, stores, refusals)}
-WIDE["table-memory"] = table_memory
+ROWS = CLIENT_ROWS | GUARD_ROWS | TABLE_ROWS | {"hosts": hosts}
+_SWEEPS = (
+    *(library, questions, commands, setting_up, agents, replay),
+    *(table_shapes, long_tables, table_memory, stores, refusals),
+)
+WIDE = {sweep.__name__.replace("_", "-"): sweep for sweep in _SWEEPS}
 
 
 def main(names, environments, quick, json_path):

@@ -1,85 +1,117 @@
-"""Times `replay` on 1 GB of generated transcripts, and on one line of 1 GB.
+"""Times `replay` on generated transcripts of each host, and on one line of 1 GB.
 
-    python -m tests.benchmarks.replay
-
-The rows are the hosts' captured ones, and the commands are a real agent's. Half of the commands are
-made distinct, and an output is 3 KB on average.
+The rows have each host's shape. Every command is distinct, and has 3 KB of output.
 """
 
 import json
-import os
-import random
-import subprocess
-import sys
-import tempfile
-from itertools import count
-from pathlib import Path
+import sqlite3
+from contextlib import closing
+from functools import cache, partial
 
-from tests.support.cli import EXECUTABLE, ROOT
-from tests.support.transcripts import CLAUDE_SAMPLES, CODEX_SAMPLES, codex_opening
+from tests.benchmarks import inputs
+from tests.benchmarks.growth import growth, single
+from tests.support import transcripts
+from tests.support.captured_events import folder_of
+from tests.support.transcripts import AT, PROJECT
 
-COMMANDS = ROOT.parent / "shared" / "data" / "commands" / "everyday.jsonl"
-FILES, FILE_BYTES = 200, 5_000_000
-TEXT = Path(json.decoder.__file__).read_text("utf-8") * 4
+_CALLS = (10, 1000, 10_000)
+_OUTPUT = inputs.text("code", 3000)
 
 
-def rows_in(path):
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
+def _claude_code(call_id, command):
+    result = {"type": "tool_result", "tool_use_id": call_id, "content": _OUTPUT}
+    yield transcripts.claude_shell(command, call_id)
+    yield {"type": "user", "message": {"content": [result]}}
 
 
-def claude_rows(sample, number, command, output, draw):
-    call, result = sample[1:3]
-    edit = {"file_path": f"f{number % 300}.py", "old_string": TEXT[:300], "new_string": TEXT[:600]}
-    tools = [("Bash", {"command": command}), ("Read", {"file_path": "a.py"}), ("Edit", edit)]
-    ((name, arguments),) = draw.choices(tools, (45, 30, 25))
-    call["message"]["content"][0].update(id=f"toolu_{number}", name=name, input=arguments)
-    result["message"]["content"][0]["content"] = result["toolUseResult"]["stdout"] = output
-    return call, result
+def _codex(call_id, command):
+    result = {"type": "function_call_output", "call_id": call_id, "output": _OUTPUT}
+    yield transcripts.codex_shell(command, call_id)
+    yield transcripts.codex_row("response_item", **result)
 
 
-def codex_rows(sample, number, command, output, _draw):
-    call, item, result = sample[2:5]
-    call["payload"].update(call_id=f"call_{number}", arguments=json.dumps({"cmd": command}))
-    ran = {"command": ["bash", "-lc", command], "aggregated_output": output}
-    item["payload"]["item"].update(id=f"call_{number}", **ran)
-    result["payload"]["output"] = output
-    return call, item, result
+def _copilot(call_id, command):
+    call = {"toolCallId": call_id, "toolName": "bash", "arguments": {"command": command}}
+    result = {"toolCallId": call_id, "success": True, "result": {"content": _OUTPUT}}
+    yield {"type": "tool.execution_start", "data": call, "timestamp": AT}
+    yield {"type": "tool.execution_complete", "data": result, "timestamp": AT}
 
 
-def write_sessions(folder):
-    draw, numbers = random.Random(1), count()
-    commands = [row["command"] for row in rows_in(COMMANDS)]
-    hosts = [(claude_rows, CLAUDE_SAMPLES, []), (codex_rows, CODEX_SAMPLES, [codex_opening()])]
-    for index in range(FILES):
-        make, samples, rows = hosts[index % 2]
-        sample = rows_in(samples / "transcript-tools.jsonl")
-        with (folder / f"{index}.jsonl").open("wb") as file:
-            while file.tell() < FILE_BYTES:
-                file.writelines(json.dumps(row).encode() + b"\n" for row in rows)
-                number = next(numbers)
-                command = draw.choice(commands) + draw.choice(["", f" # {number}"])
-                rows = make(sample, number, command, TEXT[: int(draw.expovariate(1 / 3000))], draw)
+def _gemini(call_id, command):
+    call = {"id": call_id, "name": "run_shell_command", "args": {"command": command}}
+    for state in ({"status": "scheduled"}, {"status": "success", "resultDisplay": _OUTPUT}):
+        yield {"type": "gemini", "content": "", "toolCalls": [{**call, **state, "timestamp": AT}]}
 
 
-def write_one_line(folder):
-    with (folder / "one.jsonl").open("wb") as file:
-        file.writelines(b"x" * FILE_BYTES for _ in range(FILES))
-        file.write(b"\n" + (CLAUDE_SAMPLES / "transcript-tools.jsonl").read_bytes())
+def _pi(call_id, command):
+    call = {"type": "toolCall", "id": call_id, "name": "bash", "arguments": {"command": command}}
+    output = {"type": "text", "text": _OUTPUT}
+    for role, block in (("assistant", call), ("toolResult", output)):
+        yield {"type": "message", "timestamp": AT, "message": {"role": role, "content": [block]}}
 
 
-def measure(write):
-    with tempfile.TemporaryDirectory() as home:
-        write(Path(home))
-        command = [EXECUTABLE, "replay", home, "--json"]
-        with subprocess.Popen(command, env={"HOME": home}, stdout=subprocess.PIPE) as replay:
-            data = json.loads(replay.stdout.read())["data"]
-            _, _, used = os.wait4(replay.pid, 0)
-    calls, seconds = data["calls"] + data["unguarded_calls"], used.ru_utime + used.ru_stime
-    print(f"{write.__name__}: {calls:,} calls, {seconds:.1f} s of CPU, {used.ru_maxrss:,} KiB")
+def _opening(host):
+    if host == "claude-code":
+        return []
+    if host == "codex":
+        return [transcripts.codex_opening()]
+    if host == "gemini":
+        times = {"startTime": AT, "lastUpdated": AT}
+        return [{"sessionId": "s", "projectHash": "0", "directories": [PROJECT], **times}]
+    return (folder_of(host) / "transcript.jsonl").read_bytes().splitlines(keepends=True)[:1]
 
 
-if __name__ == "__main__":
-    if not COMMANDS.exists():
-        sys.exit(f"This needs {COMMANDS}.")
-    measure(write_sessions)
-    measure(write_one_line)
+def _write_lines(rows_of, host, folder, calls):
+    rows = (row for call in calls for row in rows_of(*call))
+    return transcripts.write_transcript(folder / "session.jsonl", *_opening(host), *rows)
+
+
+def _write_database(host, folder, calls):
+    def part(call_id, command):
+        state = {"status": "completed", "input": {"command": command}, "output": _OUTPUT}
+        data = {"type": "tool", "tool": "bash", "callID": call_id, "state": state}
+        return call_id, json.dumps(data)
+
+    path = folder / "opencode.db"
+    with closing(sqlite3.connect(path)) as database, database:
+        database.executescript((folder_of(host) / "transcripts.sql").read_text("utf-8"))
+        database.execute("DELETE FROM part")
+        insert = "INSERT INTO part SELECT ?, '', id, 0, 0, ? FROM session LIMIT 1"
+        database.executemany(insert, (part(*call) for call in calls))
+    return path
+
+
+_WRITERS = {
+    "claude-code": partial(_write_lines, _claude_code),
+    "codex": partial(_write_lines, _codex),
+    "copilot": partial(_write_lines, _copilot),
+    "gemini": partial(_write_lines, _gemini),
+    "opencode": _write_database,
+    "pi": partial(_write_lines, _pi),
+}
+
+
+def replay(bench):
+    def replayed(path, count):
+        def has_every_call(ended):
+            return ended.data.get("calls") == count
+
+        argv = [bench.ours, "replay", path, "--json"]
+        return bench.process(bench.home(), argv, accept=has_every_call)
+
+    @cache
+    def written(host, count):
+        calls = ((f"call_{n}", inputs.command(n)) for n in range(count))
+        return _WRITERS[host](host, bench.home().project, calls)
+
+    def measure(host, count):
+        return replayed(written(host, count), count)
+
+    for host in _WRITERS:
+        yield growth(bench, f"`replay`, {host}", _CALLS, partial(measure, host), unit="calls")
+
+    path = bench.home().project / "one.jsonl"
+    with path.open("wb") as file:
+        file.writelines(b"x" * 1_000_000 for _ in range(1000))
+        file.write(b"\n" + written("claude-code", 10).read_bytes())
+    yield single(bench, "`replay`, a line of 1 GB and 10 calls", partial(replayed, path, 10))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tests.benchmarks.growth import Growth, Single
 from tests.benchmarks.guarding import Count, Mean
+from tests.benchmarks.hosts import EVENTS, HostTimes
 from tests.benchmarks.installs import NPM_PEERS, OURS, PEERS
 from tests.benchmarks.rows import LATENCY, Line
 
@@ -30,10 +31,15 @@ def _spread(summary, measure):
 
 def _comparison(line):
     share, target = line.ours.median / line.peer.median, line.target
+
+    def figure(summary):
+        rate = f", {_number(line.rows / summary.median)} rows a second" if line.rows else ""
+        return _spread(summary, line.measure) + rate
+
     return (
         line.work,
-        _spread(line.ours, line.measure),
-        f"{line.peer_name}: {_spread(line.peer, line.measure)}",
+        figure(line.ours),
+        f"{line.peer_name}: {figure(line.peer)}",
         f"{_number(1 / share)}x faster" if target and target.is_speedup else f"{share:.3f}x",
         target.wording if target else "none",
         _MET[line.met],
@@ -59,6 +65,11 @@ def _mean(found):
         _MET[found.met],
         ", ".join(map(str, found.counts)),
     )
+
+
+def _host(found):
+    waits = {name: _number(each.median * 1e3) for name, each in found.waits.items()}
+    return found.host, found.interface, *(waits.get(name, "") for name in EVENTS)
 
 
 def _cost(timing):
@@ -99,6 +110,11 @@ _TABLES = {
         ("Mean wait", "Ours", "Peer", "Ratio", "Target", "Met", "n"),
         _mean,
         "Through our resident server, with simulated latency.",
+    ),
+    HostTimes: (
+        ("Host", "Through", *EVENTS),
+        _host,
+        "Median milliseconds, with every guard on, the cache off and no simulated latency.",
     ),
     Growth: (("Work", "Small", "Middle", "Large", "Flag"), _growth, _COST),
     Single: (("Work", "Cost", "Flag"), _single, _COST),

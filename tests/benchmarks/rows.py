@@ -17,6 +17,19 @@ LATENCY = {"rtt_ms": 30, "think_ms": 100}
 _SIZES = (("1 KB", "evidence_triage", 1000), ("20 KB", "context_ranking", 20_000))
 _ANVILS = enabling("evidence_triage", "context_ranking")
 AUTOGUARD = "agent-autoguard hook"
+_OUR_PROGRAM = """
+import shell
+class Report(shell.Questions):
+    down: shell.YesNo = shell.question("Is the service down?")
+if shell.ask(Report, "No reply since noon.", allow_export=True).answers:
+    print("yes")
+"""
+_SDK_PROGRAM = """
+from typesafe_sdk import TypeSafeClient
+questions = {"down": {"type": "noul", "instructions": "Is the service down?"}}
+if TypeSafeClient().system_one("No reply since noon.", questions).answers:
+    print("yes")
+"""
 
 
 class Line(Struct, frozen=True):
@@ -27,11 +40,14 @@ class Line(Struct, frozen=True):
     peer: Summary
     target: Target | None
     met: bool | None
+    # How many rows the work is of, if it is a table.
+    rows: int = 0
 
 
-def line(work, peer_name, ours, peer, target=None, measure="wall"):
+def line(work, peer_name, ours, peer, target=None, measure="wall", rows=0):
     ours, peer = _summary(ours, measure), _summary(peer, measure)
-    return Line(work, peer_name, measure, ours, peer, target, target and target.is_met(ours, peer))
+    met = target and target.is_met(ours, peer)
+    return Line(work, peer_name, measure, ours, peer, target, met, rows)
 
 
 def _summary(rounds, measure):
@@ -238,6 +254,16 @@ def off(bench):
         yield line(work, "importing four libraries", ours, floor, at_most(1.25))
 
 
+def first_answer(bench):
+    def program(package, text, home):
+        argv = [bench.program(package, "python"), "-c", text]
+        return _process(bench, home, argv, accept=lambda ended: ended.out == "yes\n", requests=1)
+
+    ours = program(OURS, _OUR_PROGRAM, bench.home(others=["judge"]))
+    timings = race(bench, 24, ours, program("typesafe-sdk", _SDK_PROGRAM, bench.home()))
+    yield line("A program that imports, asks once and exits", "typesafe-sdk", *timings)
+
+
 CLIENT_ROWS = {
     "cpu": cpu,
     "wall": wall,
@@ -248,4 +274,5 @@ CLIENT_ROWS = {
     "resident-latency": resident_latency,
     "hook": hook,
     "off": off,
+    "first-answer": first_answer,
 }

@@ -68,7 +68,9 @@ def stores(bench):
         hook(home)
         calls = {name: name for name in ("capability", "is_verdict", "record")}
         answers = {"request_digest": "hex(randomblob(32))", "at": "at", "answers": "answers"}
-        _fill(home, "history.sqlite3", "calls", calls, history.MOST_ROWS * percent // 100)
+        of_a_kind = history.MOST_OF_A_KIND * percent // 100
+        _fill(home, "history.sqlite3", "calls", calls | {"in_run": "1"}, of_a_kind)
+        _fill(home, "history.sqlite3", "calls", calls, 2 * of_a_kind)
         _fill(home, "answers.sqlite3", "answers", answers, cache.MOST_ROWS * percent // 100)
         return home
 

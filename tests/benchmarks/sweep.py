@@ -19,6 +19,8 @@ from tests.benchmarks.bench import (
 from tests.benchmarks.figures import SEVERAL, Timing
 from tests.benchmarks.growth import growth, single
 from tests.benchmarks.installs import OURS
+from tests.benchmarks.plugin import Plugin
+from tests.support.captured_events import captured
 
 _ONE_TEXT = (100, 600, 4000)
 _ONE_REQUEST = (1000, 4000, 20_000)
@@ -33,7 +35,7 @@ _SIZES = {
 _QUESTIONS = [name for name in CATALOG if name not in GUARDS]
 
 
-def _called(library, arguments, size, **checks):
+def called(library, arguments, size, **checks):
     calls = [arguments(size)]
     (traced,) = library.time(calls, traced=True, **checks)
     (timed,) = library.time(calls, **checks)
@@ -55,11 +57,11 @@ def _run_of(character, size):
 
 def library(bench):
     config, home = enabling(*CATALOG, cache=False), bench.home(others=["judge"])
-    makers = ("run", "run_async", "check", "preview", "audit", "verify", "latest")
+    makers = ("run", "run_async", "check", "check_async", "preview", "audit", "verify", "latest")
     callers = {maker: Library(bench, OURS, maker, config) for maker in makers}
 
     def swept(work, maker, sizes, arguments, unit="B", **checks):
-        measure = partial(_called, callers[maker], arguments, **{"requests": SEVERAL, **checks})
+        measure = partial(called, callers[maker], arguments, **{"requests": SEVERAL, **checks})
         return growth(bench, work, sizes, measure, unit=unit)
 
     for name, kind in itertools.product(CATALOG, inputs.KINDS):
@@ -85,6 +87,7 @@ def library(bench):
 
     page = partial(_named, "injection_screen", "prose")
     yield swept("`run_async`", "run_async", _ONE_REQUEST, partial(_named, "judge", "prose"))
+    yield swept("`check_async`", "check_async", _IN_PARTS, page)
     yield swept("`preview`", "preview", _IN_PARTS, page, requests=0, accept=bool)
     yield swept("`audit`", "audit", (1, 4, 16), lambda n: [inputs.audit_items(n, 4000)], "items")
     yield swept("`verify`", "verify", _ONE_REQUEST, saved, requests=0)
@@ -135,12 +138,16 @@ def commands(bench):
     def assess_shown(size):
         return send("assess", "--file", home.save("prd.md", inputs.prd(size)))
 
+    def explain(size):
+        return run("explain", inputs.script(size))
+
     documents = (10_000, 100_000, 1_000_000)
     yield growth(bench, "`evaluate --json`", _ONE_REQUEST, evaluate)
     yield growth(bench, "`verify`", _ONE_REQUEST, verify)
     yield growth(bench, "`bridge --json`", _ONE_REQUEST, bridge)
     yield growth(bench, "`check --json`", _IN_PARTS, check)
     yield growth(bench, "`preview`", _IN_PARTS, preview)
+    yield growth(bench, "`explain`", (100, 2000, 20_000), explain)
     yield growth(bench, "`audit --json`", (1, 4, 16), audit, unit="items")
     yield growth(bench, "`assess --json`", documents, assess)
     yield growth(bench, "`assess`", documents, assess_shown)
@@ -161,11 +168,6 @@ def commands(bench):
         ("set tool_guard.level strict", 0),
         ("disable judge", 0),
         ("enable judge", 0),
-        *(
-            (f"{verb} {host}", 0)
-            for host in ("claude-code", "codex", "zot")
-            for verb in ("install", "uninstall")
-        ),
     ):
 
         def once(words=words, requests=requests):
@@ -224,6 +226,10 @@ def agents(bench):
         arguments = {"path": "notes.md", "content": text}
         return {"event": "tool_call", "tool_name": "write", "tool_args": arguments}
 
+    def pi_write(text):
+        arguments = {"path": "notes.md", "content": text}
+        return captured("pi", "PreToolUse-write", tool_input=arguments, cwd=str(home.project))
+
     def stop(one_turn, size):
         home.save("transcript.jsonl", inputs.transcript(size, one_turn=one_turn))
         return hook(inputs.event(home, "Stop", last_assistant_message="The export is fixed."))
@@ -233,6 +239,8 @@ def agents(bench):
         for name, send in (("hook", hook), ("mcp", served)):
             yield growth(bench, f"`{name}`, {guards}", _IN_PARTS, partial(with_prose, send, event))
     yield growth(bench, "`zot`, a write", _IN_PARTS, partial(with_prose, intercept, zot_write))
+    to_plugin = partial(Plugin(bench, home, "pi").send, requests=SEVERAL)
+    yield growth(bench, "`plugin`, a write", _IN_PARTS, partial(with_prose, to_plugin, pi_write))
     sizes = (500_000, 5_000_000, 50_000_000)
     yield growth(bench, "`hook`, Stop, a long session", sizes, partial(stop, False), flat=True)
     # A turn that starts before the transcript's last 32 MiB is not judged.

@@ -88,7 +88,8 @@ def table(bench, count=500):
         return [_timed(bench, home, argv, count, count)]
 
     timings = race(bench, 3, lambda _: [_ours(bench, rows, count, _TWO_QUESTIONS, count)], theirs)
-    yield line(f"`batch`, {count} rows, simulated latency", "jev-table", *timings, faster(2))
+    work = f"`batch`, {count} rows, simulated latency"
+    yield line(work, "jev-table", *timings, faster(2), rows=count)
 
 
 def table_packed(bench, count=4_000):
@@ -100,7 +101,7 @@ def table_packed(bench, count=4_000):
         bench, 3, lambda _: [ours()], lambda _: [_timed(bench, bench.home(), argv, count, requests)]
     )
     work = f"`batch --pack {_PACK}`, {count:,} rows, simulated latency"
-    yield line(work, "jev-ultralightspeed", *timings, faster(2))
+    yield line(work, "jev-ultralightspeed", *timings, faster(2), rows=count)
 
 
 def table_memory(bench):
