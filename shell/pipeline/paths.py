@@ -1,7 +1,7 @@
 """Gathers what a guard needs to know about this machine. It resolves names, and opens nothing."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import chain
 
@@ -13,6 +13,7 @@ from core.hosts import all_hosts
 from core.parsing.jsondata import Json, with_valid_unicode
 from core.settings import Settings
 from shell.pipeline.disk import look_at_disk
+from shell.pipeline.links import links_towards, names_through, with_slashes
 from shell.settings.overrides import OFF_FILE, user_file
 from shell.storage import locations
 from shell.storage.environment import current_environment
@@ -37,10 +38,13 @@ def survey(value: Json, settings: Settings, situation: Situation | None) -> Path
     ours = (*private, config, cached, state, user_file(), os.path.dirname(OFF_FILE))
     hosts = [host.locator()(env) for host in all_hosts().values()]
     bases = {"XDG_CONFIG_HOME": config, "XDG_CACHE_HOME": cached, "XDG_STATE_HOME": state}
-    own_settings = filter(None, (settings.file, locations.config_file()))
+    # Anvil's own YAML file holds more than our settings.
+    named = (settings.file, locations.config_file())
+    own_settings = tuple(each for each in named if each and each.endswith(".toml"))
     # `login` keeps the key in the state folder, which a search or a copy may take whole.
-    secret = chain(private, [state], *(host.credentials for host in hosts))
-    known: dict[str, tuple[str, ...]] = {}
+    secret = tuple(chain(private, [state], *(host.credentials for host in hosts)))
+    controls = tuple(chain(ours, *(host.controls for host in hosts)))
+    links = links_towards(secret + own_settings + controls)
     # The project, the working directory and a path in the input are often one folder.
     names_for = cache(_names)
     paths = PathContext(
@@ -53,11 +57,10 @@ def survey(value: Json, settings: Settings, situation: Situation | None) -> Path
             for path in set(paths_in(value))
             if (names := names_for(path, "" if path == cwd else cwd))
         },
-        private_files=_with_links(secret, known),
-        # Anvil's own YAML file holds more than our settings.
-        settings_files=_with_links((it for it in own_settings if it.endswith(".toml")), known),
+        private_files=names_through(links, secret),
+        settings_files=names_through(links, own_settings),
         private_projects=tuple(chain(*(_names(it, "") for it in settings.jev.private_projects))),
-        controls=_with_links(chain(ours, *(host.controls for host in hosts)), known),
+        controls=names_through(links, controls),
         off_switches=tuple(chain(*(host.off_switches for host in hosts))),
         variables={name: os.path.dirname(folder) for name, folder in bases.items()}
         | {name: folder for host in hosts for name, folder in host.variables.items()},
@@ -79,26 +82,6 @@ def find_secret(settings: Settings, paths: Sequence[str]) -> str | None:
     return next(filter(around.is_secret, paths), None)
 
 
-def _with_links(paths: Iterable[str], known: dict[str, tuple[str, ...]]) -> tuple[str, ...]:
-    """Every name that each goes by. They share folders, so what is `known` is not asked again."""
-
-    def linked(path: str) -> tuple[str, ...]:
-        if path not in known:
-            folder, separator, name = path.rpartition(os.sep)
-            if os.path.islink(path):
-                known[path] = names_of(path)
-            else:
-                known[path] = (path, linked(folder)[-1] + separator + name) if folder else (path,)
-        return known[path]
-
-    names = chain.from_iterable(linked(each) if os.path.isabs(each) else (each,) for each in paths)
-    return tuple(map(_with_slashes, dict.fromkeys(names)))
-
-
-def _with_slashes(path: str) -> str:
-    return path.replace(os.sep, "/")
-
-
 def _names(path: str, cwd: str) -> tuple[str, ...]:
     """Empty for a path that no file could have, or that is relative to a deleted folder."""
     try:
@@ -106,6 +89,6 @@ def _names(path: str, cwd: str) -> tuple[str, ...]:
         if len(joined) > _LONGEST_PATH:
             # A host may tidy a padded path before it opens it.
             joined = os.path.normpath(joined)
-        return tuple(map(_with_slashes, names_of(joined))) if len(joined) <= _LONGEST_PATH else ()
+        return tuple(map(with_slashes, names_of(joined))) if len(joined) <= _LONGEST_PATH else ()
     except (OSError, ValueError):
         return ()
