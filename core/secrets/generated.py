@@ -35,6 +35,8 @@ _KNOWN: Final = any_of(
     r"\[[\d;]*+[mK]|</?[a-z]{1,8}+>",
     # The first field of a query. The later ones read as code.
     r"\?[a-z]{3,8}+=",
+    # The names that Python's tempfile and mktemp give.
+    r"(?<=/)tmp(?:[a-z0-9_]{8}|\.[A-Za-z0-9]{10})(?!\w)",
     # Hashes, numbers in hex, dates and versions.
     rf"(?:{_UUID}|g?[0-9a-f]{{7,}}+|[0-9A-F]{{7,}}+|0[xX][0-9a-fA-F]++[uUlL]*+"
     rf"|\d{{8}}T\d++Z?|\d{{4}}-\d\d-\d\d|{VERSION})(?![^\W_])",

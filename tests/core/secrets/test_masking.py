@@ -235,6 +235,8 @@ tool --password "$(rm -rf ~)"
 <password>$(rm -rf ~)</password>
 """
 MENTIONS = r"""
+rm -rf /tmp/tmp5bq7k2bk/project /var/tmp/tmp0h25uaxv.json
+cd /tmp/tmp.q7ZxK2vRb9/build
 token: expired
 max_tokens=4096
 password=$DB_PASSWORD
