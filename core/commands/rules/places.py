@@ -6,7 +6,7 @@ when they are inside a temporary folder.
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from core.commands.description import FileAccess, SimpleCommand
@@ -30,6 +30,12 @@ def _without_depth(path: str) -> list[str]:
     return [name for name in parts[:-1] if name != "**"] + parts[-1:]
 
 
+@lru_cache(maxsize=8)
+def _split(controls: tuple[str, ...]) -> list[tuple[bool, list[str]]]:
+    """Whether each is absolute, and its names. They are many, and seldom change between calls."""
+    return [(each.startswith("/"), components(each)) for each in controls]
+
+
 class Places:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
@@ -49,7 +55,7 @@ class Places:
 
     @cached_property
     def _controls(self) -> list[tuple[bool, list[str]]]:
-        return [(each.startswith("/"), components(each)) for each in self.machine.controls]
+        return _split(self.machine.controls)
 
     @cached_property
     def _first_names(self) -> set[str]:
