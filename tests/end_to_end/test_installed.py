@@ -1,6 +1,8 @@
 """The package as users get it, run outside the checkout against the sealed stand-in."""
 
+import csv
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +17,14 @@ from tests.support.samples import sample
 pytestmark = pytest.mark.end_to_end
 
 IMPOSTOR = "raise SystemExit('the code of the project was run')\n"
+
+
+README = (ROOT / "README.md").read_text("utf-8")
+
+
+def from_readme(heading, language="sh"):
+    """The first example under a heading."""
+    return re.search(rf"## {heading}\n.*?```{language}\n(.*?)```", README, re.DOTALL)[1]
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +61,21 @@ def installed(request, tmp_path_factory, sealed_namespace):
     return environments.build(tmp_path_factory.mktemp("venv"), requirement) / "bin" / "anvil-jev"
 
 
+@pytest.fixture
+def bash(installed, sealed, tmp_path):
+    """Runs a script in a folder that has only the examples, with the installed copy on PATH."""
+    shutil.copytree(ROOT / "docs/examples", tmp_path / "docs/examples")
+    # The copy is in the usual temporary folder, from which `setup` would refuse to run.
+    env = {"PATH": f"{installed.parent}:/usr/bin:/bin", "TMPDIR": str(tmp_path)}
+
+    def run(script, stdin=""):
+        done = sealed.run(["bash", "-ec", script], cwd=tmp_path, env=env, input=stdin)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
 def test_the_wheel_holds_two_typed_packages_and_the_launcher(wheel):
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
@@ -81,6 +106,46 @@ def test_the_demo_and_an_evaluation_run(installed, sealed, tmp_path, clashing):
     result = run("evaluate", "evidence_triage", "--input", "input.json", "--allow-export", "--json")
     assert json.loads(result)["data"]["answers"]["relation"]["choice"] == "contradicts"
     assert [request.json["state"] for request in sealed.requests] == [sample("evidence_triage")]
+
+
+def test_the_readmes_first_command_does_real_work_with_no_key(bash, sealed):
+    del sealed.env["TYPESAFE_API_KEY"]
+    command = re.search(r"&& \.venv/bin/(anvil-jev .*)", README)[1]
+    assert "git.reset-hard" in bash(command)
+    assert sealed.requests == []
+
+
+def test_the_readmes_questions_are_answered_in_a_shell_in_python_and_over_a_table(
+    bash, sealed, tmp_path
+):
+    sealed.behave(answers={"answer": "other", "team": "technical", "urgent": 0.9})
+    assert bash(from_readme("Ask a typed question")).splitlines()[-1] == "other"
+    assert bash("python -", from_readme("Ask a typed question", "python")) == "technical\n"
+    assert [each.json["state"].strip() for each in sealed.requests] == ["I was charged twice."] * 2
+
+    bash(from_readme("Label a table"))
+    rows = list(csv.DictReader((tmp_path / "answers.csv").read_text("utf-8").splitlines()))
+    assert [(row["team"], row["urgent"]) for row in rows] == [("technical", "true")] * 8
+    assert [set(each.json["state"]) for each in sealed.requests[2:]] == [{"subject", "text"}] * 8
+
+
+def test_setup_writes_a_hook_that_stops_a_command_with_no_key(bash, sealed, tmp_path):
+    del sealed.env["TYPESAFE_API_KEY"]
+    # With no terminal to ask in, a flag has to name the host.
+    script = from_readme("Guard a coding agent").replace("setup", "setup --host claude-code")
+    assert "git.stash-drop" in bash(script)
+    hooks = json.loads((sealed.home / ".claude/settings.json").read_text("utf-8"))["hooks"]
+    ((hook,),) = (group["hooks"] for group in hooks["PreToolUse"])
+    event = {
+        "hook_event_name": "PreToolUse",
+        "session_id": "s",
+        "cwd": str(tmp_path),
+        "tool_name": "Bash",
+        "tool_input": {"command": "git reset --hard"},
+    }
+    reply = json.loads(bash(hook["command"], json.dumps(event)))
+    assert reply["hookSpecificOutput"]["permissionDecision"] == "ask"
+    assert sealed.requests == []
 
 
 def test_the_administrators_off_file_stops_the_bridge(sealed):
