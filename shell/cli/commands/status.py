@@ -175,9 +175,12 @@ def _consent(name: str, jev: JevSettings) -> "Span":
     if name in GUARDS and not getattr(jev, name).enforce:
         mode = f" It only observes. To let it act, run `anvil-jev set {name}.enforce true`."
     if name in jev.export:
-        when = "for an agent or `check`" if name in GUARDS else "for an agent's judge tool"
+        user = "an agent or `check`" if name in GUARDS else "an agent's judge tool"
         others = "Any other call still needs --allow-export."
-        return f"Standing consent: it sends without asking {when}. {others}{mode}", "caution"
+        return (
+            f"Standing consent: when {user} uses it, it sends without asking. {others}{mode}",
+            "caution",
+        )
     if is_rules_only(name, jev):
         grant = f"`anvil-jev enable {name} --allow-api --allow-export`"
         then = f"It then sends TypeSafe {CATALOG[name].sends}."
