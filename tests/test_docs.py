@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from shell.cli.main import COMMANDS
 from tests.support.cli import ROOT
 from tests.support.manual import PAGES, name_of, program_of
 
@@ -34,3 +35,9 @@ def test_every_link_inside_the_project_leads_somewhere(page):
         or (anchor and anchor not in anchors(target))
     ]
     assert broken == []
+
+
+def test_the_reference_lists_every_command():
+    page = (ROOT / "docs/reference/commands.md").read_text("utf-8").partition("## Output")[0]
+    cells = " ".join(re.findall(r"^\| (.*?) \| ", page, re.MULTILINE))
+    assert set(COMMANDS) - set(re.findall(r"`([a-z]+)[` ]", cells)) == set()
