@@ -12,6 +12,7 @@ from core.parsing import jsondata
 from core.parsing.jsondata import Json
 from core.parsing.shape_errors import is_quotable
 from core.parsing.text import decode_text
+from core.protocol.questions import MOST_OPTIONS
 from core.reasons import Refusal, bad_input, collect
 
 
@@ -71,10 +72,22 @@ def _is_by_id(members: dict[str, Json]) -> bool:
     return not isinstance(members.get("type"), str)
 
 
+def _is_list_of_options(labels: Json) -> bool:
+    return (
+        isinstance(labels, list)
+        and 2 <= len(labels) <= MOST_OPTIONS
+        and all(type(each) is str for each in labels)
+    )
+
+
 def _with_options_spelt_out(question: Any) -> Result[Json, Refusal]:
     """TOML has no null for an option without a description, so a list of labels stands for them."""
     match question:
-        case {"type": "choice", "criteria": list(labels)} if all(type(it) is str for it in labels):
+        case {"type": "choice", "criteria": labels} if not isinstance(labels, dict):
+            if not _is_list_of_options(labels):
+                return bad_input(
+                    f"A choice's `criteria` must list 2 to {MOST_OPTIONS} options, each in quotes."
+                )
             if len(set(labels)) < len(labels):
                 return bad_input("A choice has the same option twice.")
             return Success({**question, "criteria": dict.fromkeys(labels)})

@@ -115,7 +115,10 @@ def _questions(arguments: Namespace) -> Result[dict[str, Any], Problem]:
 def _ask(arguments: Namespace, questions: dict[str, Any]) -> Outcome:
     source = judge_input(arguments.input or options.source_named("-"), questions)
     if arguments.preview:
-        return results.report_preview(shell.preview("judge", source, config=arguments.config))
+        seen = shell.preview("judge", source, config=arguments.config)
+        if seen.refusal and seen.refusal.reason == "invalid_input":
+            return problem_for(replace(seen.refusal, remedy=_HOW_TO_GIVE_TEXT))
+        return results.report_preview(seen)
     annotation = shell.run("judge", source, **options.call_options(arguments))
     # Its reading says only that there are answers.
     annotation = replace(annotation, reading=None).previewed_with("--preview")

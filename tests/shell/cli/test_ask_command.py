@@ -169,8 +169,9 @@ def test_what_enable_says_of_standing_consent_is_what_ask_does():
     assert "Standing consent covers only an agent's calls" in ran.err
 
 
-def test_a_text_given_in_place_of_a_file_is_explained():
-    ran = ask("Well?", "--input", "I was charged twice.", "--allow-export")
+@pytest.mark.parametrize("flag", ["--allow-export", "--preview"])
+def test_a_text_given_in_place_of_a_file_is_explained(flag):
+    ran = ask("Well?", "--input", "I was charged twice.", flag)
     assert ran.code == 1
     assert "name a file that holds it with --input" in " ".join(ran.err.split())
 
