@@ -21,8 +21,8 @@ _IN_AN_ARGUMENT = Problem(
 
 def configure(parser: ArgumentParser) -> None:
     parser.epilog = (
-        f"Get a key at {prompts.KEY_SITE}. It is read from a hidden prompt, or from a pipe. "
-        "Nothing is sent."
+        f"Get a key at {prompts.KEY_SITE}. It is read from a hidden prompt,\n"
+        "or from a pipe. Nothing is sent."
     )
     # argparse's own refusal would print the key again.
     parser.add_argument("words", nargs="*", help=SUPPRESS)

@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 _PATTERN = "a built-in rule's id, a path or one command, as one quoted argument"
 _EFFECT = "quiet lets it through and sends nothing, ask stops it for you to decide, deny refuses it"
-_MATCHING = (
-    "A command must match word for word, and * stands for any words: 'git push' covers only that, "
-    "and 'git push *' covers every push. `anvil-jev explain COMMAND` shows the effect."
-)
+_MATCHING = """\
+A command must match word for word, and * stands for any words. So 'git push'
+covers only those two words, and 'git push *' covers them with any arguments.
+`anvil-jev explain COMMAND` shows the effect of your rules."""
 
 
 def configure(parser: ArgumentParser) -> None:
