@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from typing import Final
 
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
@@ -17,6 +18,9 @@ from core.qualification.table import LabelledRow, LabelledTable, row_name
 from core.reasons import PASSED, Refusal, bad_input
 from core.secrets import mask_json
 from core.tables.rows import Row
+
+# Over all of a table's questions, each of which may repeat a row. A browser must open the page.
+MOST_TEXT_CHARACTERS: Final = 8_000_000
 
 
 class Miss(Struct, frozen=True):
@@ -43,8 +47,10 @@ def misses_of(scores: Scores, report: Qualification, most: int | None = None) ->
         if len(cases) < total:
             notes.append(f"Only {len(cases):,} are shown.")
         notes.append("The most confident come first: check their labels, which may be wrong.")
-    if cases[0].text is None:
+    if cases[0].text is None and not cases[0].line:
         notes.append("Add --cases with the file of this run to see their text.")
+    elif (with_text := sum(case.text is not None for case in cases)) < len(cases):
+        notes.append(f"The rows are long, so only the first {with_text:,} have their text.")
     title = "Misses and failures" if scores.states["failed"] else "Misses"
     shown = [_miss(case, in_table=bool(report.questions)) for case in cases]
     return Misses(f"{title} ({total:,})", shown, " ".join(notes))
@@ -113,20 +119,40 @@ def with_cases(
     )
 
 
+class _Texts:
+    """Of as many of a question's first misses as fit in `room`. Rows come in any order."""
+
+    def __init__(self, cases: Sequence[CaseResult], room: int) -> None:
+        self.by_id: dict[str, str | None] = dict.fromkeys(case.id for case in cases)
+        self._room = room
+
+    def add(self, case_id: str, text: str) -> None:
+        self.by_id[case_id] = text
+        self._room -= len(text)
+        while self._room < 0:
+            _, dropped = self.by_id.popitem()
+            self._room += len(dropped or "")
+
+
 def with_rows(
     report: Qualification, table: LabelledTable, rows: Iterable[Row]
 ) -> Result[Qualification, Refusal]:
     wanted = {case.id for scores in report.questions.values() for case in scores.cases}
-    found: dict[str, tuple[str, int]] = {}
+    room = MOST_TEXT_CHARACTERS // len(report.questions)
+    texts = {name: _Texts(scores.cases, room) for name, scores in report.questions.items()}
+    lines: dict[str, int] = {}
 
     def keep(row: LabelledRow) -> Result[None, Refusal]:
-        if str(row.number) in wanted:
-            found[str(row.number)] = _masked(row.state), row.line
+        if (case_id := str(row.number)) in wanted:
+            lines[case_id] = row.line
+            takers = [each for each in texts.values() if case_id in each.by_id]
+            text = _masked(row.state) if takers else ""
+            for each in takers:
+                each.add(case_id, text)
         return PASSED
 
-    def with_text(_: str, case: CaseResult) -> CaseResult:
-        text, line = found.get(case.id, (None, UNSET))
-        return replace(case, text=text, line=line)
+    def with_text(name: str, case: CaseResult) -> CaseResult:
+        return replace(case, text=texts[name].by_id.get(case.id), line=lines.get(case.id, UNSET))
 
     def if_same(questions: Mapping[str, LabelledQuestion]) -> Result[Qualification, Refusal]:
         for name, scores in report.questions.items():

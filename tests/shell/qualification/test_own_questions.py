@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from core.qualification import misses
 from shell.testing import ScriptedProvider, Spies
 from tests.support import fake_secrets
 from tests.support.cli import ROOT, cli
@@ -224,6 +225,19 @@ def test_a_miss_is_shown_as_text_and_without_its_secrets():
     assert "| text: Quarterly refund" in shown
     assert escape("<script>alert(1)</script>\\x1b[2J\nkey ") in page
     assert not any(hidden in shown + page for hidden in (token, "\x1b", "It crashes"))
+
+
+def test_the_most_confident_misses_get_the_room_for_text(monkeypatch):
+    monkeypatch.setattr(misses, "MOST_TEXT_CHARACTERS", 250)
+    doubts = {f"{number} {'word ' * 20}": number / 100 for number in (30, 10, 40, 20)}
+    Path("q.json").write_text(json.dumps({"urgent": QUESTIONS["urgent"]}))
+    Path("rows.csv").write_text("text,urgent\n" + "".join(f"{text},yes\n" for text in doubts))
+    run(provider=ScriptedProvider(lambda request: {"urgent": doubts[request["state"]["text"]]}))
+    cases = report("run", "--cases", "rows.csv").data["questions"]["urgent"]["cases"]
+    with_text = [(case["line"], bool(case["text"])) for case in cases]
+    assert with_text == [(3, True), (5, True), (2, False), (4, False)]
+    shown = cli("qualify", "report", "run", "--cases", "rows.csv").out
+    assert "only the first 2 have their text" in " ".join(shown.split())
 
 
 @pytest.mark.parametrize(("old", "new"), [("twice", "thrice"), ("yes", "no"), ("3,Nobody", "3,")])
