@@ -8,7 +8,7 @@ from msgspec import Struct
 from core.guards.tool_calls import UserRule
 from core.history.record import HistoryEntry, Record, outcome_of, tone_of
 from core.history.selection import origin_of
-from core.parsing.plurals import counted
+from core.parsing.phrases import counted
 from core.results.annotation import masked_summary
 
 # A `quote` is one line of someone else's text, and a `command` is one to copy.

@@ -5,7 +5,7 @@ from typing import Final
 
 from msgspec import Struct
 
-from core.parsing.plurals import counted
+from core.parsing.phrases import counted
 from core.qualification.labels import NO_ANSWER
 from core.qualification.measures import Calibration, Rate, rate
 from core.qualification.report import Comparison, Qualification

@@ -18,7 +18,6 @@ RubricLabel: TypeAlias = (
 # What a guard's case expects of the verdict. It is no question's id.
 FLAGGED: Final = "flagged"
 NO_ANSWER: Final = "no answer"
-_NAME_WIDTH = 40
 
 ABSTENTIONS: Final[Mapping[str, tuple[str, ...]]] = {
     "evidence_triage": ("insufficient",),
@@ -68,7 +67,3 @@ def class_of(capability: str, label: Label | None, expected: Label) -> str:
     if capability in _SELECTING and label not in ABSTENTIONS[capability]:
         return "the right candidate" if label == expected else "a wrong candidate"
     return label
-
-
-def shortened(name: str) -> str:
-    return name if len(name) <= _NAME_WIDTH else f"{name[: _NAME_WIDTH - 3]}..."

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Final
 
+from core.parsing.phrases import shortened
 from core.qualification import labels
-from core.qualification.labels import NO_ANSWER, Label, same, shortened
+from core.qualification.labels import NO_ANSWER, Label, same
 from core.qualification.manifest import LabelClass, TableManifest
 from core.qualification.measures import CalibrationSums, Rate, rate
 from core.qualification.record import Attempt

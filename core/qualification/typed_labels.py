@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterator, Sequence
 from returns.result import Failure, Result, Success
 
 from core.parsing.jsondata import Json
+from core.parsing.phrases import shortened
 from core.protocol.questions import Choice, Noul, Question
-from core.qualification.labels import Label, shortened
+from core.qualification.labels import Label
 from core.qualification.manifest import LabelClass
 from core.secrets import redact
 

@@ -5,9 +5,8 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from core.parsing.plurals import counted
+from core.parsing.phrases import counted, first_few, shortened
 from core.qualification.answered_by import STAND_IN_REASONS, AnsweredBy
-from core.qualification.labels import shortened
 from core.qualification.manifest import LabelledQuestion
 from core.qualification.measures import Calibration, Rate
 from core.qualification.report import Comparison, Latency, Qualification
@@ -113,7 +112,7 @@ def failed_calls(failures: Mapping[Reason, int]) -> str:
 
 def label_counts(question: LabelledQuestion) -> str:
     counts = [f"{shortened(each.name)} ({each.rows:,})" for each in question.classes]
-    return _some(counts, _MOST_NAMED)
+    return first_few(counts, _MOST_NAMED)
 
 
 def comparison_table(comparison: Comparison, report: Qualification) -> Table:
@@ -142,12 +141,7 @@ def comparison_lines(comparison: Comparison, report: Qualification) -> Iterator[
         for verb, ids in (("gained", each.gained), ("lost", each.lost)):
             if ids:
                 cases = counted(len(ids), case_noun(report))
-                yield f"{name} {verb} {cases}: {_some(ids, _MOST_NAMED)}"
-
-
-def _some(names: Sequence[str], most: int) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+                yield f"{name} {verb} {cases}: {first_few(ids, _MOST_NAMED)}"
 
 
 def provenance(scores: Scores) -> str:
@@ -186,7 +180,7 @@ def calibration_table(fit: Calibration) -> Table:
 def _confused(kind: str, scores: Scores) -> str:
     given = scores.confusion[kind].items()
     others = [f"{other} ({count:,})" for other, count in given if other != kind]
-    return _some(others, _MOST_CONFUSIONS) or "-"
+    return first_few(others, _MOST_CONFUSIONS) or "-"
 
 
 def _levels(scores: Scores, report: Qualification) -> Table:

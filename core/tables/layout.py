@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from returns.result import Result, Success
 
+from core.parsing.phrases import first_few, shortened
 from core.reasons import Refusal, bad_input, collect
 
 Format = Literal["csv", "jsonl"]
@@ -117,6 +118,4 @@ def match_columns(wanted: Sequence[str], header: Sequence[str]) -> Result[tuple[
 
 
 def _listed(header: Sequence[str]) -> str:
-    names = [f"`{name[:40]}`" for name in header if name]
-    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
-    return ", ".join(names[:_MOST_LISTED]) + more if names else "none"
+    return first_few([f"`{shortened(name)}`" for name in header if name], _MOST_LISTED) or "none"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from core.parsing.plurals import counted
+from core.parsing.phrases import counted
 from core.protocol.answers import Answer, ChoiceAnswer, NoulAnswer, Reading
 from core.reasons import UNPERMITTED, Status
 from core.results.annotation import Annotation, masked_summary

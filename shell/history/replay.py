@@ -22,6 +22,7 @@ from core.hosts.archive import PastCall
 from core.hosts.bounded import keep
 from core.hosts.host import Host
 from core.parsing.jsondata import Json, with_valid_unicode
+from core.parsing.phrases import shortened
 from core.parsing.shapes import conform
 from core.reasons import Refusal, recover
 from core.settings import Settings
@@ -129,8 +130,7 @@ class Replay:
         parts = (part,) if part else parts_of(guarded.host, call, settings).value_or(())
         text = text_for(parts[0], settings) if parts else f"{call.tool} (not shown)"
         text = text.strip() if parts and parts[0].call.command else text.partition("\n")[0]
-        if len(text) > _EXAMPLE_CHARACTERS:
-            text = text[: _EXAMPLE_CHARACTERS - 3] + "..."
+        text = shortened(text, _EXAMPLE_CHARACTERS)
         return Example(text, guarded.host.name, call.cwd, call.at, guarded.transcript)
 
     def _outcome(self, given: GuardInput) -> Outcome:

@@ -22,6 +22,7 @@ from core.tables.pricing import Estimate
 from shell.effects import REAL
 from shell.pipeline.admission import Admission, Check
 from shell.pipeline.batch import Batch, tell_progress, waiting_note
+from shell.pipeline.interrupts import stopping_on_ctrl_c
 from shell.qualification import files
 from shell.resolver import Address
 from shell.tables.reading import TableChangedError
@@ -79,7 +80,7 @@ class _Run:
         if expected.requests:
             with files.appending(self._options.out, opening) as append:
                 self._options.announce(expected)
-                with closing(self._lines(record)) as lines:
+                with stopping_on_ctrl_c(self._batch), closing(self._lines(record)) as lines:
                     for line in lines:
                         append(line)
                         record.add(line)

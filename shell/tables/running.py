@@ -1,10 +1,8 @@
 """Asks about a table's unanswered rows, saves each outcome as it arrives, and writes the output."""
 
-import signal
-import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from typing import TypeAlias
 
 from returns.result import Result
@@ -13,7 +11,7 @@ from core.history.stats import dollars_for
 from core.reasons import Refusal, is_successful
 from core.results.annotation import Annotation
 from core.tables.outcomes import Outcome, outcomes_of
-from core.tables.pacing import INTERRUPTED, Limits
+from core.tables.pacing import Limits
 from core.tables.packing import Pack
 from core.tables.pricing import about_dollars
 from core.tables.resuming import with_outcomes
@@ -21,6 +19,7 @@ from core.tables.rows import Row
 from core.tables.summary import Counts, Failures, TableRun
 from shell.pipeline.admission import Admission
 from shell.pipeline.batch import Batch, Prepared, tell_progress, waiting_note
+from shell.pipeline.interrupts import stopping_on_ctrl_c
 from shell.pipeline.observing import observed
 from shell.tables.job import CAPABILITY, TableJob, Wanted, with_job
 
@@ -54,7 +53,7 @@ class _Run:
         entries = job.unanswered(self._note_empty)
         packs = job.packer.planned(entries, self._prepare, _is_sendable)
         with (
-            _stopping_on_ctrl_c(self._interrupt),
+            stopping_on_ctrl_c(batch),
             closing(batch.send(packs, report=self._save)) as ended,
         ):
             for _ in ended:
@@ -98,9 +97,6 @@ class _Run:
     def _note_empty(self) -> None:
         self._done += 1
 
-    def _interrupt(self) -> None:
-        self._batch.sender.stop(INTERRUPTED)
-
     def _tell_waiting(self, seconds: float) -> None:
         self._tell(waiting_note(seconds))
 
@@ -117,22 +113,3 @@ class _Run:
 def _is_sendable(prepared: Prepared) -> bool:
     # A pack that the gate refused would fare no better in halves.
     return prepared.map(lambda each: is_successful(each.plan.requests)).value_or(True)
-
-
-@contextmanager
-def _stopping_on_ctrl_c(stop: Callable[[], object]) -> Iterator[None]:
-    """The first Ctrl-C lets the answers that are paid for arrive. A second acts as usual."""
-
-    def handle(_signal: int, _frame: object) -> None:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        stop()
-
-    is_ours = threading.current_thread() is threading.main_thread()
-    if not is_ours or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield
-        return
-    signal.signal(signal.SIGINT, handle)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -5,6 +5,7 @@ module holds several commands, they are `configure_NAME` and `run_NAME`.
 """
 
 from argparse import SUPPRESS, ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Callable
 from functools import partial
 from typing import Any, Final
 
@@ -21,3 +22,15 @@ def add_common_options(parser: ArgumentParser, *, nested: bool = False) -> None:
     config, as_json = (SUPPRESS,) * 2 if nested else (None, False)
     parser.add_argument("--config", metavar="FILE", default=config, help="the settings file to use")
     parser.add_argument("--json", action="store_true", default=as_json, help="print one JSON line")
+
+
+def add_actions(parser: ArgumentParser) -> Callable[[str, str], ArgumentParser]:
+    """For a command of two words. The result adds one second word, given its name and purpose."""
+    actions = parser.add_subparsers(dest="action", required=True)
+
+    def add(name: str, purpose: str) -> ArgumentParser:
+        nested = actions.add_parser(name, help=purpose, description=purpose, **PARSER_STYLE)
+        add_common_options(nested, nested=True)
+        return nested
+
+    return add

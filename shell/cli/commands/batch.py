@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from returns.result import Result, Success
 
 from core.gate.policy import intend
-from core.parsing.plurals import counted
+from core.parsing.phrases import counted
 from core.reasons import Refusal, recover
 from core.results import notices
 from core.results.annotation import Annotation, masked_summary

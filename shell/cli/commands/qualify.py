@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from returns.result import Failure, Result, Success
 
 from core.gate.policy import intend
-from core.parsing.plurals import counted
+from core.parsing.phrases import counted
 from core.qualification import wording
 from core.qualification.answered_by import is_stand_in
 from core.qualification.cases import QUALIFIABLE, Split
@@ -22,11 +22,11 @@ from core.qualification.planning import RunPlan, estimate
 from core.reasons import recover
 from core.results import notices
 from core.results.annotation import Annotation
-from core.tables.pacing import Limits
+from core.tables.pacing import INTERRUPTED, Limits
 from core.tables.pricing import Estimate
 from shell.cli import options, table_options
-from shell.cli.commands import PARSER_STYLE, add_common_options
-from shell.cli.outcome import EXIT_FLAGGED, Problem, Report, Reported, problem_for
+from shell.cli.commands import add_actions
+from shell.cli.outcome import EXIT_FLAGGED, EXIT_INTERRUPTED, Problem, Report, Reported, problem_for
 from shell.cli.progress import showing_progress
 from shell.cli.qualification_report import problem, report_command
 from shell.cli.screen import Screen
@@ -46,13 +46,7 @@ _EXAMPLES = """examples:
 
 
 def configure(parser: ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="action", required=True)
-
-    def action(name: str, purpose: str) -> ArgumentParser:
-        nested = actions.add_parser(name, help=purpose, description=purpose, **PARSER_STYLE)
-        add_common_options(nested, nested=True)
-        return nested
-
+    action = add_actions(parser)
     sending = action(
         "run", "Send labelled cases to Jev, and record its answers. Read TypeSafe's terms first."
     )
@@ -267,4 +261,5 @@ def _summary(result: RunResult, plan: RunPlan, out: str, given: Input) -> Report
             screen.line("Score it with:")
             screen.verbatim(f"  anvil-jev qualify report {shlex.join([out, *with_text])}")
 
-    return Report(data, show, 0 if completed == cases else EXIT_FLAGGED)
+    failure = EXIT_INTERRUPTED if result.stopped == INTERRUPTED else EXIT_FLAGGED
+    return Report(data, show, 0 if completed == cases else failure)

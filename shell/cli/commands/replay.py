@@ -14,7 +14,7 @@ from core import limits
 from core.gate.policy import intend
 from core.history.quietening import sentence_of
 from core.history.replay import NO_RULE, Group, Replayed, Shares
-from core.parsing.plurals import counted
+from core.parsing.phrases import counted
 from core.results import notices
 from core.settings import Settings
 from shell.cli.commands.stats import share, show_numbers

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, get_args
 
 from core.commands import RULES
 from core.guards.tool_calls import RuleAction, UserRule
-from shell.cli.commands import PARSER_STYLE, add_common_options, status
+from shell.cli.commands import add_actions, status
 from shell.cli.commands.settings import after_edit
 from shell.cli.outcome import Report, Reported
 from shell.settings import config_editor, config_file
@@ -23,13 +23,7 @@ covers only those two words, and 'git push *' covers them with any arguments.
 
 
 def configure(parser: ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="action", required=True)
-
-    def action(name: str, purpose: str) -> ArgumentParser:
-        nested = actions.add_parser(name, help=purpose, description=purpose, **PARSER_STYLE)
-        add_common_options(nested, nested=True)
-        return nested
-
+    action = add_actions(parser)
     adding = action("add", "Add a rule that lets a command through, asks about it or refuses it.")
     adding.epilog = _MATCHING
     adding.add_argument("effect", choices=get_args(RuleAction), help=_EFFECT)

@@ -17,7 +17,7 @@ from core.history.stats import (
     Summary,
     Verdicts,
 )
-from core.parsing.plurals import counted
+from core.parsing.phrases import counted
 from core.reasons import STATUS_OF
 from core.results.annotation import masked_summary
 from shell.cli.commands import stores

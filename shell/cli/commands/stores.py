@@ -13,6 +13,7 @@ from core.catalog import CATALOG
 from core.history.judgment import paragraphs_of
 from core.history.record import HistoryEntry, Record, describe, notes_on, outcome_of, tone_of
 from core.history.selection import Selection, origin_of
+from core.parsing.phrases import shortened
 from core.reasons import Refusal
 from shell.cli.outcome import Problem, Report, Reported, problem_for
 from shell.cli.times import moment
@@ -150,16 +151,12 @@ def _cells(entry: HistoryEntry) -> list[str]:
     return [
         str(entry.id),
         f"{in_local_time(record.at):%H:%M}",
-        _shortened(record.capability or "unknown"),
+        shortened(record.capability or "unknown", _NAME_WIDTH),
         outcome_of(record),
         f"{record.bytes_sent:,} B" if record.requests else unsent,
         f"{record.input_tokens:,}" if record.input_tokens else "-",
         f"{record.elapsed_ms:,}",
     ]
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= _NAME_WIDTH else name[: _NAME_WIDTH - 3] + "..."
 
 
 def _details(record: Record) -> list[str]:

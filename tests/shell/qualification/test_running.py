@@ -245,5 +245,6 @@ def test_an_unmodified_process_sees_the_stand_in_and_survives_a_signal(out, seal
     sealed.behave()
     data = json.loads(sealed.run(command).stdout)["data"]
     assert (data["completed"], data["stand_in"], data["origins"]) == (16, True, ["private_address"])
-    # Only the calls that were in flight are sent twice.
-    assert data["estimate"]["requests"] < 16 <= len(sealed.requests) <= 16 + 4
+    # Only the calls that were in flight are sent twice, and Ctrl-C waits for those.
+    lost = 4 if signal_name == "SIGKILL" else 0
+    assert data["estimate"]["requests"] < 16 <= len(sealed.requests) <= 16 + lost
