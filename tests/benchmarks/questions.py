@@ -12,7 +12,7 @@ from tests.benchmarks.installs import OURS
 from tests.benchmarks.sweep import called
 
 _TEXTS = (200, 4000, 20_000)
-_COUNTS, _OPTIONS = (1, 8, limits.QUESTIONS), (3, 32, MOST_OPTIONS)
+_COUNTS, _OPTIONS = (2, 8, limits.QUESTIONS), (3, 32, MOST_OPTIONS)
 _DECLARING = """
 import sys, typing, shell
 choice = shell.Choice[typing.Literal["billing", "technical", "other"]]
@@ -47,8 +47,9 @@ def questions(bench):
     for work, ask in (("`shell.ask`", partial(call, "ask")), ("`ask`", command)):
         for kind in ("prose", "code", "CJK"):
             yield growth(bench, f"{work}, {kind}", _TEXTS, partial(ask, kind=kind))
-        yield growth(bench, work, _COUNTS, lambda n, ask=ask: ask(count=n), unit="questions")
-        yield growth(bench, work, _OPTIONS, lambda n, ask=ask: ask(options=n), unit="options")
+        by_count, by_options = (lambda n, f=ask: f(count=n)), (lambda n, f=ask: f(options=n))
+        yield growth(bench, f"{work}, many questions", _COUNTS, by_count, unit="questions")
+        yield growth(bench, f"{work}, many options", _OPTIONS, by_options, unit="options")
     yield growth(bench, "`shell.ask_async`, prose", _TEXTS, partial(call, "ask_async"))
     yield growth(bench, "`shell.ask_many`", (10, 100, 1000), many, unit="items")
     yield growth(bench, "`import shell`, and a class", _COUNTS, declare, unit="questions")

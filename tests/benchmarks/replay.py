@@ -14,7 +14,7 @@ from tests.support import transcripts
 from tests.support.captured_events import folder_of
 from tests.support.transcripts import AT, PROJECT
 
-_CALLS = (10, 1000, 10_000)
+_CALLS = (10, 500, 5000)
 _OUTPUT = inputs.text("code", 3000)
 
 

@@ -11,6 +11,7 @@ from tests.benchmarks import inputs
 from tests.benchmarks.growth import growth, single
 
 _NO_RATE = ("--rate", 10**9)
+_LENGTHS = (10, 500, 5000)
 _DISTINCT_TEXTS = 500
 _PATIENCE_SECONDS = 3_600
 
@@ -33,6 +34,7 @@ _SHAPES = {
     "100 columns sent": Shape(cell_bytes=30, columns=100),
     "1,000 columns not sent": Shape(other_columns=1000),
     f"{limits.QUESTIONS} questions": Shape(questions=limits.QUESTIONS),
+    f"{limits.QUESTIONS} questions on 15 KB": Shape(questions=limits.QUESTIONS, cell_bytes=15_000),
     f"{MOST_OPTIONS} options": Shape(options=MOST_OPTIONS),
 }
 
@@ -110,5 +112,4 @@ def long_tables(bench):
     bench.behave(log=False)
     table = cache(partial(_Table, bench, Shape()))
     for name, command in _COMMANDS.items():
-        sizes = (10, 1000, 10_000)
-        yield growth(bench, name, sizes, lambda n, run=command: run(table(n)), unit="rows")
+        yield growth(bench, name, _LENGTHS, lambda n, run=command: run(table(n)), unit="rows")
