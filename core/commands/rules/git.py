@@ -6,7 +6,7 @@ from typing import Final
 
 from core.commands.description import SimpleCommand
 from core.commands.machine import fits, is_concrete, is_glob, located
-from core.commands.programs.git import GitCall, git_call
+from core.commands.programs.git import GitCall
 from core.commands.programs.options import words
 from core.commands.rules.places import Places
 from core.commands.rules.rule import Rule
@@ -15,17 +15,17 @@ from core.commands.rules.rule import Rule
 _HISTORY = words("objects refs logs head packed-refs index modules worktrees")
 
 
-def _call(command: SimpleCommand, subcommand: str) -> GitCall | None:
+def _call(command: SimpleCommand, places: Places, subcommand: str) -> GitCall | None:
     if command.program != "git":
         return None
-    call = git_call(command.arguments, command.environment)
+    call = places.git_call(command.arguments, command.environment)
     is_real = call.subcommand == subcommand and not call.options.has("--help --dry-run")
     return call if is_real else None
 
 
 def _checks_out_files(command: SimpleCommand, places: Places) -> bool:
     """Without `--`, git tells a path from a branch by looking."""
-    call = _call(command, "checkout")
+    call = _call(command, places, "checkout")
     if not call or (call.options.has("--branch --orphan --detach") and not call.names_paths):
         return False
     folder, exists = located(call.folder, command.folder), places.machine.exists
@@ -41,8 +41,8 @@ def _checks_out_files(command: SimpleCommand, places: Places) -> bool:
     return call.names_paths or len(operands) > 1 or any(map(is_path, operands))
 
 
-def _restores_files(command: SimpleCommand, _places: Places) -> bool:
-    if not (call := _call(command, "restore")):
+def _restores_files(command: SimpleCommand, places: Places) -> bool:
+    if not (call := _call(command, places, "restore")):
         return False
     has = call.options.has
     has_paths = bool(call.options.operands) or has("--patch --pathspec-from-file")
@@ -50,8 +50,8 @@ def _restores_files(command: SimpleCommand, _places: Places) -> bool:
 
 
 def _with_setting(subcommand: str, setting: str) -> Callable[[SimpleCommand, Places], bool]:
-    def test(command: SimpleCommand, _places: Places) -> bool:
-        call = _call(command, subcommand)
+    def test(command: SimpleCommand, places: Places) -> bool:
+        call = _call(command, places, subcommand)
         return call is not None and any(
             re.fullmatch(setting, f"{name}={value}".lower())
             for name, value in call.settings.items()

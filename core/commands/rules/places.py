@@ -6,12 +6,13 @@ when they are inside a temporary folder.
 
 import math
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Literal
 
 from core.commands.description import FileAccess, SimpleCommand
 from core.commands.machine import Machine, components, fits, is_glob, is_secret, names, overlap
 from core.commands.marks import MARKS
+from core.commands.programs.git import git_call
 from core.commands.programs.options import words
 
 Reach = Literal["vital", "outside", "unknown", "inside"]
@@ -39,6 +40,8 @@ def _split(controls: tuple[str, ...]) -> list[tuple[bool, list[str]]]:
 class Places:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
+        # Several rules read each git command. This lasts only for one call.
+        self.git_call = cache(git_call)
 
     @cached_property
     def _home(self) -> list[str]:
