@@ -57,6 +57,15 @@ def test_the_next_record_erases_the_digests_of_secrets_and_nothing_else():
     assert [digest.encode() in stored for digest in erased] == [False, False]
 
 
+def test_its_rows_outlast_a_run_and_then_leave_oldest_first(monkeypatch):
+    monkeypatch.setattr(history, "MOST_OF_A_KIND", len(ENTRIES))
+    for _ in range(2 * len(ENTRIES)):
+        history.append(record(), in_run=True).unwrap()
+    history.append(record()).unwrap()
+    held = [entry.id for entry in history.recent(99)]
+    assert held[1 + len(ENTRIES) :] == [entry["id"] for entry in ENTRIES[:-1]]
+
+
 def test_the_cache_opens():
     assert cli("cache", "clear", "--json").data == {"removed": 2}
 

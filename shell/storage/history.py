@@ -34,9 +34,8 @@ MOST_OF_A_KIND: Final = 100_000
 MOST_ROWS: Final = 2 * MOST_OF_A_KIND
 MOST_WAITING: Final = 1_000
 
-# A row's number among those of its kind. Until format 3 there was one kind, numbered by id.
-_PLACE = "coalesce(place, id)"
-_BY_PLACE = f"CREATE INDEX by_place ON calls (in_run, {_PLACE})"
+# `place` is a row's number among those of its kind, so that the oldest is found without counting.
+_BY_PLACE = "CREATE INDEX by_place ON calls (in_run, place)"
 _SCHEMA = (
     """CREATE TABLE calls (
         id INTEGER PRIMARY KEY,
@@ -46,7 +45,7 @@ _SCHEMA = (
         call_id TEXT,
         record TEXT NOT NULL,
         in_run INTEGER NOT NULL DEFAULT 0,
-        place INTEGER
+        place INTEGER NOT NULL
     )""",
     "CREATE UNIQUE INDEX taken_in ON calls (call_id) WHERE call_id IS NOT NULL",
     _BY_PLACE,
@@ -62,14 +61,13 @@ _FROM_FORMAT_1 = (
         OR json_extract(record, '$.decision.basis') = 'local'
         OR capability = 'completion_check'
     END""",
-)
-_FROM_FORMAT_2 = (
     "ALTER TABLE calls ADD COLUMN in_run INTEGER NOT NULL DEFAULT 0",
-    "ALTER TABLE calls ADD COLUMN place INTEGER",
+    "ALTER TABLE calls ADD COLUMN place INTEGER NOT NULL DEFAULT 0",
+    "UPDATE calls SET place = id",
     _BY_PLACE,
 )
-_LAST_PLACE = f"(SELECT {_PLACE} FROM calls WHERE in_run = :in_run ORDER BY 1 DESC LIMIT 1)"
-_DROP_OLDEST = f"DELETE FROM calls WHERE in_run = :in_run AND {_PLACE} <= {_LAST_PLACE} - :most"
+_LAST_PLACE = "(SELECT max(place) FROM calls WHERE in_run = :in_run)"
+_DROP_OLDEST = f"DELETE FROM calls WHERE in_run = :in_run AND place <= {_LAST_PLACE} - :most"
 # A waiting file is deleted only after its row is committed, so it can be offered twice, or late.
 _SAVE = f"""INSERT INTO calls (capability, is_verdict, call_id, record, in_run, place)
     VALUES (:capability, :is_verdict, :call_id, :record, :in_run, coalesce({_LAST_PLACE}, 0) + 1)
@@ -80,7 +78,7 @@ STORE: Final = Store(
         folder=locations.state_folder,
         name="history.sqlite3",
         schema=_SCHEMA,
-        upgrades=(_FROM_FORMAT_1, _FROM_FORMAT_2),
+        upgrades=(_FROM_FORMAT_1,),
         damaged_kept=2,
     )
 )

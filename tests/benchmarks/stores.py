@@ -68,9 +68,11 @@ def stores(bench):
         hook(home)
         calls = {name: name for name in ("capability", "is_verdict", "record")}
         answers = {"request_digest": "hex(randomblob(32))", "at": "at", "answers": "answers"}
-        of_a_kind = history.MOST_OF_A_KIND * percent // 100
-        _fill(home, "history.sqlite3", "calls", calls | {"in_run": "1"}, of_a_kind)
-        _fill(home, "history.sqlite3", "calls", calls, 2 * of_a_kind)
+        for in_run in (0, 1):
+            place = f"(SELECT coalesce(max(place), 0) + 1 FROM calls WHERE in_run = {in_run})"
+            rows = (1 + in_run) * history.MOST_OF_A_KIND * percent // 100
+            copied = calls | {"in_run": str(in_run), "place": place}
+            _fill(home, "history.sqlite3", "calls", copied, rows)
         _fill(home, "answers.sqlite3", "answers", answers, cache.MOST_ROWS * percent // 100)
         return home
 

@@ -40,8 +40,8 @@ def fill(rows):
     sql(
         STORE,
         "WITH RECURSIVE n(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < ?)"
-        " INSERT INTO calls (capability, is_verdict, record)"
-        " SELECT capability, is_verdict, record FROM n, calls WHERE id = 1",
+        " INSERT INTO calls (capability, is_verdict, record, place)"
+        " SELECT capability, is_verdict, record, i FROM n, calls WHERE id = 1",
         rows,
     )
 
@@ -99,26 +99,6 @@ def test_a_write_searches_no_more_of_a_long_history_than_of_a_short_one():
     short = steps_of_a_write()
     fill(5_000)
     assert steps_of_a_write() == short
-
-
-def test_format_2_is_read_as_it_is_and_its_rows_outlast_a_run(monkeypatch):
-    fill(3)
-    for statement in (
-        "DROP INDEX by_place",
-        "ALTER TABLE calls DROP COLUMN in_run",
-        "ALTER TABLE calls DROP COLUMN place",
-        "PRAGMA user_version = 2",
-    ):
-        sql(STORE, statement)
-    STORE.close()
-    before = Path(STORE.path).read_bytes()
-    assert (latencies(), Path(STORE.path).read_bytes()) == ([200] * 3, before)
-
-    monkeypatch.setattr(history, "MOST_OF_A_KIND", 3)
-    for number in range(5):
-        history.append(record(elapsed_ms=number), in_run=True)
-    history.append(record(elapsed_ms=9))
-    assert [entry.id for entry in history.recent(9)] == [9, 8, 7, 6, 3, 2]
 
 
 WRITER = """
