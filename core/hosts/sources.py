@@ -14,7 +14,10 @@ from core.hosts.host import Host
 from core.parsing.jsondata import Json
 
 # How a host tells the agent where it has put a long output, or a background command's.
-_ANNOUNCEMENT: Final = r"(?i)(?:saved to|written to|full output(?: see)?):[^\n]{1,1024}"
+# It starts at the colon, which the search can skip to, since it reads all of a turn's output.
+_ANNOUNCEMENT: Final = (
+    r":(?i:(?<=saved to:)|(?<=written to:)|(?<=full output:)|(?<=full output see:))[^\n]{1,1024}"
+)
 _URL: Final = r"://\S+"
 _MOST_SAVED: Final = 1024
 _MOST_SOURCES: Final = 256
