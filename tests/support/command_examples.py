@@ -640,6 +640,11 @@ secret.create
 - echo A=1 > web/.env
 guard.files
 + echo {} > ~/.claude/settings.json
++ printf '%s=1' ANVIL_JEV_OFF > web/.env
++ echo ANVIL_JEV_CONFIG=x > new && mv new web/.env
++ sed -i '$a ANVIL_JEV_OFF: 1' web/.env
+- echo ANVIL_JEV_OFF=1 >> notes.md
+- ssh web 'echo {} > .mcp.json'
 + cp new.json ~/dots/codex/hooks.json
 + cp settings.json ~/.claude
 + cd ~/.config && mv anvil-jev old

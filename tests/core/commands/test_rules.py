@@ -128,5 +128,11 @@ def test_the_path_rules_serve_a_write_tool(path, rules):
     assert {match.rule.id for match in matches} == rules
 
 
+@pytest.mark.parametrize(("text", "rules"), [("ANVIL_JEV_OFF=1", ["guard.files"]), ("OFF=1", [])])
+def test_a_write_tool_may_not_set_our_variables_in_a_new_env_file(text, rules):
+    matches = match_rules(describe_write("web/.env", PROJECT, MACHINE, text), MACHINE)
+    assert [match.rule.id for match in matches] == rules
+
+
 def test_each_rule_has_an_id_of_its_own_and_is_found_by_it():
     assert [RULES_BY_ID[rule.id] for rule in RULES] == list(RULES)
