@@ -63,6 +63,9 @@ class Reader:
         # No other folder, so that an agent host of this machine's is never found.
         path = f"{self._programs}:{Path(sys.executable).parent}:/usr/bin:/bin"
         sealed.env |= {"PATH": path, "TERM": "xterm", "LC_ALL": "C.UTF-8", "COLUMNS": "100"}
+        # `setup` refuses a copy in the temporary folder, which is where a checkout may be.
+        (temporary := sealed.folder / "temporary").mkdir()
+        sealed.env["TMPDIR"] = str(temporary)
 
     def follow(self, page):
         about_block, typed = {}, []

@@ -104,7 +104,7 @@ def test_without_a_host_there_is_only_the_judge():
     [
         ({"enabled": False}, QUESTION, "Jev is off"),
         ({"export": []}, QUESTION, "`anvil-jev enable judge --allow-export`"),
-        ({}, {**QUESTION, "questions": {"up": {"type": "bool"}}}, "noul, choice or score"),
+        ({}, {**QUESTION, "questions": {"up": {"type": "bool"}}}, "choice or score"),
         ({}, {}, "`state`"),
     ],
 )

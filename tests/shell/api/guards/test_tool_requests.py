@@ -77,7 +77,7 @@ def test_creating_a_secret_source_in_the_project_runs_and_its_content_is_not_sen
 
 
 def test_a_folder_whose_name_looks_generated_hides_no_code():
-    verdict, (body,) = judged("tool_guard", command("cd /tmp/tmpd85py1wf/work && rm -r out"))
+    verdict, (body,) = judged("tool_guard", command("cd /tmp/Zq7xKd85pY1wf/work && rm -r out"))
     assert (verdict.action, "[masked:generated" in body) == ("none", True)
 
 
