@@ -64,7 +64,7 @@ class Reader:
         path = f"{self._programs}:{Path(sys.executable).parent}:/usr/bin:/bin"
         sealed.env |= {"PATH": path, "TERM": "xterm", "LC_ALL": "C.UTF-8", "COLUMNS": "100"}
         # `setup` refuses a copy in the temporary folder, which is where a checkout may be.
-        (temporary := sealed.folder / "temporary").mkdir()
+        (temporary := sealed.home / "temporary").mkdir()
         sealed.env["TMPDIR"] = str(temporary)
 
     def follow(self, page):

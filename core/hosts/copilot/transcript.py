@@ -53,7 +53,6 @@ class _Data(Struct, frozen=True, rename="camel"):
     context: _Place = _Place()
     cwd: str = ""
     git_root: str = ""
-    hook_type: str = ""
     content: Any = None
     message_id: str = ""
     originating_message_id: str = ""
@@ -80,10 +79,31 @@ class Row(Struct, frozen=True, rename="camel"):
     agent_id: str = ""
 
 
+class _HookInput(Struct, frozen=True):
+    # In milliseconds since 1970. The row's own time is later, by however long it waited to be written.
+    timestamp: int
+
+
+class _Hook(Struct, frozen=True, rename="camel"):
+    hook_type: str
+    input: _HookInput
+
+
+class _HookStart(Struct, frozen=True):
+    data: _Hook
+
+
 def has_reached(moment: str, newest_first: Iterable[bytes]) -> bool:
     """Whether the start of the hook that fired at `moment` is there, and so all that led to it."""
-    recent = rows(islice(newest_first, _RECENT_ROWS), Row)
-    return any(row.data.hook_type.endswith("Stop") and row.timestamp >= moment for row in recent)
+    hooks = (row.data for row in rows(islice(newest_first, _RECENT_ROWS), _HookStart))
+    stops = (hook.input.timestamp for hook in hooks if hook.hook_type.endswith("Stop"))
+    return any(moment.endswith(_time_of_day(each)) for each in stops)
+
+
+def _time_of_day(milliseconds: int) -> str:
+    """As an event gives it."""
+    minutes, rest = divmod(milliseconds, 60_000)
+    return f"T{minutes // 60 % 24:02}:{minutes % 60:02}:{rest / 1000:06.3f}Z"
 
 
 def read_turn(

@@ -212,8 +212,11 @@ def test_copilots_late_transcript_is_waited_for_and_an_old_one_is_not_judged(tmp
     rows = (folder_of(COPILOT) / "transcript.jsonl").read_text().splitlines(keepends=True)
     last = next(at for at, row in enumerate(rows) if '"Second."' in row)
     path, provider = tmp_path / "events.jsonl", alarmed()
-    path.write_text("".join(rows[:last]))
     event = stop(COPILOT, transcript_path=str(path))
+    # A row is dated when it is written, so an earlier hook's may seem to be this one's.
+    earlier = json.loads(next(row for row in rows if '"agentStop"' in row))
+    late = json.dumps(earlier | {"timestamp": event["timestamp"]})
+    path.write_text("".join([*rows[:last], late, "\n"]))
     with monkeypatch.context() as impatient:
         impatient.setattr(reading, "_LAG_SECONDS", 0.05)
         assert "invalid_input" in json.dumps(printed(COPILOT, event, provider))
