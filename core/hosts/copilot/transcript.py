@@ -80,7 +80,7 @@ class Row(Struct, frozen=True, rename="camel"):
 
 
 class _HookInput(Struct, frozen=True):
-    # In milliseconds since 1970. The row's own time is later, by however long it waited to be written.
+    # In milliseconds since 1970. The row's own time is later, since it waits to be written.
     timestamp: int
 
 

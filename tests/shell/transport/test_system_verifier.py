@@ -37,7 +37,10 @@ from tests.support.standin import HOST
 from tests.support.transport_calls import SHORT, ask, eventually, outcome
 
 is_left_to_the_system = certificates.is_left_to_the_system
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the system must trust our own CA")
+pytestmark = [
+    pytest.mark.skipif(sys.platform != "linux", reason="the system must trust our own CA"),
+    pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),
+]
 
 
 @pytest.fixture(autouse=True)
