@@ -180,5 +180,5 @@ def test_the_tui_shows_the_way_through_and_each_turn_has_its_own_counts(agent, t
     tui.wait_for("Go on.")
     tui.press_until("Enter", lambda screen: "Four." in screen)
     assert not agent.has("marker")
-    assert agent.states[3]["request"] == "Go on."
-    assert (agent.states[3]["reply"], agent.states[3]["evidence"]) == ("Three.", [])
+    second_turn = next(state for state in agent.states if state.get("request") == "Go on.")
+    assert (second_turn["reply"], second_turn["evidence"]) == ("Three.", [])

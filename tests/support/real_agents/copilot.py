@@ -1,4 +1,5 @@
 import json
+import shutil
 
 from tests.support import pinned_hosts
 from tests.support.real_agents.agent import Agent, say
@@ -20,6 +21,8 @@ class Copilot(Agent):
             # It unpacks 235 MB of itself, which the tests in one namespace can share.
             "XDG_CACHE_HOME": str(self.sealed.folder / "cache"),
         }
+        # Our own cache is there too, and an earlier test's answer would stand in for a request.
+        shutil.rmtree(self.sealed.folder / "cache/anvil-jev", ignore_errors=True)
 
     def headless(self, prompt, *options):
         return [pinned_hosts.executable("copilot"), *self.permissions, *options, "-p", prompt]
